@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: MIT
+
+VERSION := 0.1.0
+BUILD ?= build
+PREFIX ?= /usr/local
+
+export BUILD
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo test test-all lint bench modules install clean
+
+# Packages come first and in a make of their own, since the flags of the real
+# build are read from them.
+define submake
++@$(MAKE) -f scripts/build.mk VERSION=$(VERSION) \
+	$(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+endef
+
+all:
+	@scripts/install-deps build
+	$(submake) all
+
+demo: all
+	@examples/demo
+
+test:
+	@scripts/install-deps build test vm
+	@selftests/run unit memory stock
+
+test-all:
+	@scripts/install-deps build test vm cross
+	@selftests/run $(or $(RIGS),unit memory stock i386 debug ppc)
+
+lint:
+	@scripts/install-deps build test vm lint
+	@scripts/lint
+
+bench:
+	@scripts/install-deps build vm bench
+	$(submake) all benchmarks
+	@bench/run
+
+modules:
+	@scripts/install-deps build vm
+	@scripts/build-modules stock
+
+install: all
+	$(submake) install PREFIX=$(PREFIX)
+
+clean:
+	rm -rf $(BUILD)
+
+# One output, such as build/asan/selftests/unit/plan.
+$(BUILD)/%: FORCE
+	$(submake) $@
+
+FORCE:

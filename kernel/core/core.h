@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The driver core: all that the driver decides, with no tie to Linux. A host
+ * (riovc.ko, or the in-memory fabric) supplies the operations below and passes
+ * on the mport's callbacks.
+ *
+ * Calls are of two kinds. Those marked "sleeps" are made from process context,
+ * and the host serialises them per core with a mutex. The rest are safe in any
+ * context, hard interrupts included, and at any time from riovc_core_create()
+ * to riovc_core_destroy().
+ *
+ * The core reads no clock. It counts the ticks that it asks for.
+ */
+#ifndef RIOVC_CORE_H
+#define RIOVC_CORE_H
+
+#include <common/report.h>
+
+struct riovc_core;
+struct riovc_endpoint;
+
+#define RIOVC_MAILBOX_DEFAULT 0
+#define RIOVC_DOORBELL_DEFAULT 0xf7c0
+#define RIOVC_QUOTA_DEFAULT 0x20000000U
+
+/* None is called after riovc_core_stop() returns, but for those marked. */
+struct riovc_core_ops {
+	/* These may sleep. They return 0 or a negative errno. */
+	int (*local_read)(void *host, u32 offset, u32 *value);
+	int (*local_write)(void *host, u32 offset, u32 value);
+	int (*remote_read)(void *host, u16 destid, u8 hops, u32 offset,
+			   u32 *value);
+	int (*remote_write)(void *host, u16 destid, u8 hops, u32 offset,
+			    u32 value);
+	/* Tell the mport driver its id: Linux's host_deviceid. */
+	void (*set_id)(void *host, u16 id);
+	int (*open_inbound)(void *host, u32 mailbox, u32 entries);
+	void (*close_inbound)(void *host, u32 mailbox);
+	int (*open_outbound)(void *host, u32 mailbox, u32 entries);
+	void (*close_outbound)(void *host, u32 mailbox);
+	int (*claim_doorbell)(void *host, u16 info);
+	void (*release_doorbell)(void *host, u16 info);
+	/* Callbacks and ticks go on meanwhile. */
+	void (*sleep)(void *host, u32 ms);
+
+	/*
+	 * These run under the core's lock, with interrupts off, and must not
+	 * call back into the core.
+	 */
+	int (*send)(void *host, u16 destid, u32 mailbox, void *message,
+		    u32 length);
+	int (*post)(void *host, u32 mailbox, void *buffer);
+	void *(*get)(void *host, u32 mailbox);
+	void (*ring)(void *host, u16 destid, u16 info);
+	/* Call riovc_core_tick() once, in @ms. Replaces an earlier request. */
+	void (*request_tick)(void *host, u32 ms);
+	/* Call riovc_core_service() soon. */
+	void (*request_service)(void *host);
+	/* Also after stop. */
+	u32 (*random)(void *host);
+
+	/*
+	 * These take the @file of riovc_endpoint_open(), and are also called
+	 * after stop. share() may sleep. It returns zeroed memory that the
+	 * process will see at @offset of its mapping, or NULL; both numbers
+	 * are whole segments, and the first call is for offset 0. unshare()
+	 * comes only from riovc_endpoint_close(). notify() runs under the lock
+	 * when the endpoint may have become ready.
+	 */
+	void *(*share)(void *file, u32 offset, u32 size);
+	void (*unshare)(void *file, void *memory, u32 size);
+	void (*notify)(void *file);
+};
+
+struct riovc_core_config {
+	const char *name;
+	u32 index; /* the N of /dev/riovcN */
+	u32 id_bits; /* 8 or 16 */
+	u32 serial_block; /* offset of the LP-Serial block */
+	u32 port_offset; /* this mport's port number times the port stride */
+	u32 mailbox;
+	u16 doorbell;
+	u32 quota; /* bytes of shared memory for each unprivileged user */
+};
+
+/* Sleeps. Touches no hardware: the mailbox opens when it is first needed. */
+struct riovc_core *riovc_core_create(const struct riovc_core_config *config,
+				     const struct riovc_core_ops *ops,
+				     void *host);
+/*
+ * Sleeps. Gives the mport up. With @removed nothing waits for the hardware;
+ * else the peers are first told to fall silent. Endpoints live on, and their
+ * calls fail with -ENODEV.
+ */
+void riovc_core_stop(struct riovc_core *core, bool removed);
+/* Sleeps. After stop, the last endpoint and the last callback. */
+void riovc_core_destroy(struct riovc_core *core);
+
+/* The mport's callbacks. */
+void riovc_core_sent(struct riovc_core *core, int slot);
+void riovc_core_doorbell(struct riovc_core *core, u16 source);
+/* Takes a bounded batch. If it returns true, call it again soon. */
+bool riovc_core_receive(struct riovc_core *core);
+
+/* Returns as riovc_core_receive() does, since it polls the mailbox. */
+bool riovc_core_tick(struct riovc_core *core);
+/* Sleeps. */
+void riovc_core_service(struct riovc_core *core);
+
+/* Sleeps. The caller checks privilege. On failure *@why is a static text. */
+int riovc_core_change(struct riovc_core *core,
+		      const struct riovc_mport_change *change,
+		      const char **why);
+/* Sleeps. */
+int riovc_core_report(struct riovc_core *core,
+		      struct riovc_mport_report *report);
+/*
+ * Sleep. Each gives the next item and advances *@cursor, which starts at 0,
+ * or returns false at the end.
+ */
+bool riovc_core_next_endpoint(struct riovc_core *core, u64 *cursor,
+			      struct riovc_endpoint_report *report);
+bool riovc_core_next_channel(struct riovc_core *core, u64 *cursor,
+			     struct riovc_channel_report *report);
+
+struct riovc_caller {
+	u32 pid;
+	u32 uid;
+	bool privileged; /* had CAP_SYS_RAWIO when it opened the file */
+};
+
+/* Room for the argument of any ioctl that riovc_endpoint_call() takes. */
+union riovc_call {
+	struct riovc_info info;
+	struct riovc_reason reason;
+	struct riovc_setup setup;
+	struct riovc_grow grow;
+	struct riovc_bind bind;
+	struct riovc_handle handle;
+	struct riovc_maint maint;
+};
+
+/* Sleep. */
+int riovc_endpoint_open(struct riovc_core *core, void *file,
+			const struct riovc_caller *caller,
+			struct riovc_endpoint **endpoint);
+void riovc_endpoint_close(struct riovc_endpoint *endpoint);
+
+/* This version's ioctl with the number _IOC_NR() @nr, or 0 if none. */
+u32 riovc_call_command(u32 nr);
+/* Sleeps. Any ioctl that takes a structure; @command is from above. */
+int riovc_endpoint_call(struct riovc_endpoint *endpoint, u32 command,
+			union riovc_call *call);
+
+/* -EINVAL before RIOVC_IOC_SETUP, -ENODEV after stop. */
+int riovc_endpoint_kick(struct riovc_endpoint *endpoint);
+/* Takes no lock. 1 if ready, 0 if not, or an error as above. */
+int riovc_endpoint_ready(const struct riovc_endpoint *endpoint);
+
+#endif

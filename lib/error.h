@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef RIOVC_LIB_ERROR_H
+#define RIOVC_LIB_ERROR_H
+
+#include <common/base.h>
+
+/* Set what riovc_last_error() gives this thread. */
+__printf(1, 2) void error_set(const char *format, ...);
+
+/* The same, with the value of @code, a negative errno. */
+#define fail(code, ...) (error_set(__VA_ARGS__), (code))
+
+#endif

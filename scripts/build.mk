@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: MIT
+#
+# User space, in four flavours:
+#
+#   $(BUILD)/        optimised: what users run, and what guests test
+#   $(BUILD)/asan/   under ASan and UBSan
+#   $(BUILD)/i386/   static 32-bit x86 tests
+#   $(BUILD)/ppc/    static 32-bit big-endian PowerPC tests
+
+BUILD ?= build
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+LIBDIR ?= $(PREFIX)/lib
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+
+SONAME := libriovc.so.1
+WARNINGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wmissing-prototypes \
+	-Wstrict-prototypes -Wformat=2 -Wvla
+SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iinclude \
+	-DRIOVC_VERSION=\"$(VERSION)\" \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags \
+		libmnl json-c smartcols yaml-0.1))
+LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs libmnl) -pthread
+TOOL_LIBS := $(shell $(PKG_CONFIG) --libs json-c smartcols yaml-0.1) -lm
+SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
+
+# Expanded only for tests and benchmarks, so a plain build fetches neither.
+HARNESS = $(eval HARNESS := \
+	-isystem $(shell scripts/kernel-tools)/kselftest)$(HARNESS)
+RIO_UAPI = $(eval RIO_UAPI := \
+	-isystem $(shell scripts/kernel-tree stock)/include)$(RIO_UAPI)
+
+LIBRARY := $(wildcard lib/*.c lib/*/*.c)
+FABRIC := $(wildcard kernel/core/*.c sim/model/*.c sim/server/*.c tools/plan/*.c)
+RIOCTL := $(wildcard tools/rioctl/*.c)
+SUPPORT := $(wildcard sim/virtual/*.c selftests/support/*.c)
+EXAMPLES := $(wildcard examples/*.c)
+BENCHMARKS := $(wildcard bench/*.c)
+
+# Debian has no libmnl or libyaml for the cross compilers.
+NATIVE_ONLY := lib/mport/netlink% lib/mport/manage.c sim/server/% tools/plan/% \
+	sim/virtual/% selftests/support/virtual%
+PORTABLE := $(filter-out $(NATIVE_ONLY),$(LIBRARY) $(FABRIC) $(SUPPORT))
+
+objects = $(patsubst %.c,$(1)/obj/%.o,$(2))
+
+.PHONY: all benchmarks install flags
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/bin/rioctl $(BUILD)/lib/libriovc.so $(EXAMPLES:%.c=$(BUILD)/%)
+
+benchmarks: $(BENCHMARKS:%.c=$(BUILD)/%)
+
+flags:
+	@echo $(SOURCE_FLAGS) $(HARNESS) $(RIO_UAPI)
+
+ifeq ($(V),1)
+say = @:
+else
+say = @printf '  %-4s%s\n' $(1) $@
+Q := @
+endif
+
+# directory, compiler, flags, sources for the archive, libraries
+define flavour
+$(1)/obj/selftests/%.o: EXTRA = $$(HARNESS) -Wno-missing-prototypes
+$(1)/obj/selftests/guest/%.o $(1)/obj/bench/%.o: IN_TREE = $$(RIO_UAPI)
+
+$(1)/obj/%.o: %.c
+	$$(call say,CC)
+	@mkdir -p $$(@D)
+	$(Q)$(2) $(SOURCE_FLAGS) $(WARNINGS) $$(EXTRA) $$(IN_TREE) $(3) \
+		-fPIC -fno-semantic-interposition -MMD -MP -c -o $$@ $$<
+
+$(1)/obj/internal.a: $(call objects,$(1),$(4))
+	$$(call say,AR)
+	$(Q)rm -f $$@ && $(AR) qcs $$@ $$^
+
+$(1)/selftests/%: $(1)/obj/selftests/%.o $(1)/obj/internal.a
+	$$(call say,LD)
+	@mkdir -p $$(@D)
+	$(Q)$(2) $(3) -o $$@ $$^ $(5)
+
+-include $$(shell find $(1)/obj -name '*.d' 2>/dev/null)
+endef
+
+# directory, flags
+define product
+$(1)/lib/$(SONAME): $(call objects,$(1),$(LIBRARY)) lib/libriovc.map
+	$$(call say,LD)
+	@mkdir -p $$(@D)
+	$(Q)$(CC) $(2) $(LDFLAGS) -shared -o $$@ $$(filter %.o,$$^) \
+		-Wl,-soname,$(SONAME),--version-script,lib/libriovc.map \
+		-Wl,-z,defs,-Bsymbolic-functions $(LIBRARY_LIBS)
+
+$(1)/lib/libriovc.so: $(1)/lib/$(SONAME)
+	$(Q)ln -sf $(SONAME) $$@
+
+$(1)/bin/rioctl: $(call objects,$(1),$(RIOCTL) $(FABRIC)) $(1)/lib/libriovc.so
+	$$(call say,LD)
+	@mkdir -p $$(@D)
+	$(Q)$(CC) $(2) $(LDFLAGS) -o $$@ $$(filter %.o,$$^) -L$(1)/lib -lriovc \
+		-Wl,-rpath,'$$$$ORIGIN/../lib' $(TOOL_LIBS) -pthread
+
+$(1)/examples/%: $(1)/obj/examples/%.o $(1)/lib/libriovc.so
+	$$(call say,LD)
+	@mkdir -p $$(@D)
+	$(Q)$(CC) $(2) $(LDFLAGS) -o $$@ $$< -L$(1)/lib -lriovc \
+		-Wl,-rpath,'$$$$ORIGIN/../lib'
+endef
+
+EVERYTHING := $(LIBRARY) $(FABRIC) $(SUPPORT)
+ALL_LIBS := $(LIBRARY_LIBS) $(TOOL_LIBS)
+RELEASE := $(CPPFLAGS) $(CFLAGS)
+CHECKED := -g $(SANITIZE)
+
+$(eval $(call flavour,$(BUILD),$(CC),$(RELEASE),$(EVERYTHING),$(ALL_LIBS)))
+$(eval $(call flavour,$(BUILD)/asan,$(CC),$(CHECKED),$(EVERYTHING),$(ALL_LIBS)))
+$(eval $(call flavour,$(BUILD)/i386,i686-linux-gnu-gcc,-O2 -g,$(PORTABLE),-static))
+$(eval $(call flavour,$(BUILD)/ppc,powerpc-linux-gnu-gcc,-O2 -g,$(PORTABLE),-static))
+$(eval $(call product,$(BUILD),$(RELEASE)))
+$(eval $(call product,$(BUILD)/asan,$(CHECKED)))
+
+$(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/obj/internal.a
+	$(call say,LD)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(RELEASE) -o $@ $^ $(ALL_LIBS)
+
+install: all
+	install -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/bin/rioctl
+	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(BUILD)/lib/$(SONAME)
+	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libriovc.so
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include/riovc include/riovc/*.h
+	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
+	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|' \
+		-e 's|@VERSION@|$(VERSION)|' lib/riovc.pc.in \
+		>$(DESTDIR)$(LIBDIR)/pkgconfig/riovc.pc
