@@ -13,7 +13,10 @@ check_config() {
 
 # make_custom FLAVOUR SERIES OPTIONS
 make_custom() {
-	local flavour=$1 series=$2
+	local flavour=$1 series=$2 image=vmlinux
+
+	# With KASAN on, the x86 kernel does not boot from its ELF entry point.
+	[[ $flavour == ppc ]] || image=arch/x86/boot/bzImage
 
 	say "building the $flavour kernel, once; this takes 10 to 20 minutes on two cores"
 	echo "$3" >wanted.config
@@ -23,8 +26,8 @@ make_custom() {
 	kernel_make "$flavour" -C linux KCONFIG_ALLCONFIG="$PWD/wanted.config" allnoconfig
 	kernel_make "$flavour" -C linux olddefconfig
 	check_config
-	kernel_make "$flavour" -C linux vmlinux modules
+	kernel_make "$flavour" -C linux "${image##*/}" modules
 
-	ln -s linux/vmlinux image
+	ln -s "linux/$image" image
 	collect_rapidio linux
 }

@@ -6,7 +6,7 @@
 qemu_work=${work//,/,,}
 
 choose_machine() {
-	local share=local,path=/,security_model=none,multidevs=remap memory=1G
+	local share=local,path=/,security_model=none,multidevs=remap board=pc memory=1G
 
 	cmdline="console=ttyS0 loglevel=5 printk.devkmsg=on panic=-1 oops=panic"
 	cmdline+=" mitigations=off nokaslr random.trust_bootloader=on"
@@ -15,8 +15,12 @@ choose_machine() {
 		return
 	fi
 
-	[[ $flavour != debug ]] || memory=2G
-	qemu=(qemu-system-x86_64 -M pc -cpu "qemu64,+rdrand,+smap" -m "$memory"
+	# Under KASAN, ACPI takes minutes to route the interrupts of the pc board.
+	if [[ $flavour == debug ]]; then
+		board=q35
+		memory=768M # a leak scan reads every struct page
+	fi
+	qemu=(qemu-system-x86_64 -M "$board" -cpu "qemu64,+rdrand,+smap" -m "$memory"
 		-virtfs "$share,mount_tag=host-ro,readonly=on"
 		-virtfs "$share,mount_tag=host-rw")
 	# The kernel's checks of its clocks misfire on a busy host.
