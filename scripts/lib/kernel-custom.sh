@@ -18,7 +18,7 @@ make_custom() {
 	# With KASAN on, the x86 kernel does not boot from its ELF entry point.
 	[[ $flavour == ppc ]] || image=arch/x86/boot/bzImage
 
-	say "building the $flavour kernel, once; this takes 10 to 20 minutes on two cores"
+	say "building the $flavour kernel, once; this takes 5 to 15 minutes on two cores"
 	echo "$3" >wanted.config
 	unpack_source "$series" linux
 	ln -s linux build
