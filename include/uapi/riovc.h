@@ -96,7 +96,7 @@ enum riovc_drop {
  * @offset: data: where in the pool the payload starts. It must not cross a
  *	multiple of 4096.
  * @sequence: data: the frame's number
- * @peer: received: the sender's id. Sent REQUEST and REPLY: where to.
+ * @peer: received: the sender's id
  * @token: received control frames: the sender's token. Sent REPLY: the token
  *	of the request that it answers.
  * @body: a control frame's content, which so needs no cluster
@@ -219,7 +219,8 @@ struct riovc_grow {
 
 /*
  * On one mport a name and a peer are bound once, and a name bound to
- * RIOVC_ID_NONE is bound to nothing else: EADDRINUSE.
+ * RIOVC_ID_NONE is bound to nothing else: EADDRINUSE. The first REQUEST to
+ * arrive gives such a binding its peer, until RIOVC_IOC_REBIND.
  */
 struct riovc_bind {
 	char name[RIOVC_NAME_SIZE];

@@ -1,0 +1,342 @@
+// SPDX-License-Identifier: MIT
+/* Endpoints: an open file, the memory that it shares, and its ioctls. */
+#include "kernel/core/internal.h"
+
+#define ENDPOINTS_MAX 4096
+#define USER_ENDPOINTS_MAX 512
+
+struct usage {
+	u64 bytes;
+	u32 endpoints;
+};
+
+static struct usage usage_of(const struct riovc_core *core, u32 uid)
+{
+	const struct riovc_endpoint *endpoint;
+	struct usage usage = {};
+
+	list_for_each_entry(endpoint, &core->endpoints, node) {
+		if (endpoint->caller.uid != uid)
+			continue;
+		usage.bytes += endpoint->pool_offset + endpoint->pool_size;
+		usage.endpoints++;
+	}
+	return usage;
+}
+
+static int check_quota(struct riovc_endpoint *endpoint, u32 bytes)
+{
+	const struct riovc_core *core = endpoint->core;
+
+	if (endpoint->caller.privileged ||
+	    usage_of(core, endpoint->caller.uid).bytes + bytes <=
+		    core->config.quota)
+		return 0;
+	return riovc_refuse(
+		&endpoint->why, -EDQUOT,
+		"this user's rings and pools have reached the driver's quota");
+}
+
+bool riovc_endpoints_in_use(const struct riovc_core *core)
+{
+	const struct riovc_endpoint *endpoint;
+
+	list_for_each_entry(endpoint, &core->endpoints, node)
+		if (endpoint->shared)
+			return true;
+	return false;
+}
+
+int riovc_endpoint_open(struct riovc_core *core, void *file,
+			const struct riovc_caller *caller,
+			struct riovc_endpoint **result)
+{
+	struct riovc_endpoint *endpoint;
+	unsigned long flags;
+
+	if (core->stopped)
+		return -ENODEV;
+	if (core->endpoint_count == ENDPOINTS_MAX ||
+	    (!caller->privileged &&
+	     usage_of(core, caller->uid).endpoints >= USER_ENDPOINTS_MAX))
+		return -ENFILE;
+
+	endpoint = env_zalloc(sizeof(*endpoint));
+	if (!endpoint)
+		return -ENOMEM;
+	endpoint->core = core;
+	endpoint->file = file;
+	endpoint->caller = *caller;
+	endpoint->number = ++core->last_endpoint;
+	INIT_LIST_HEAD(&endpoint->sending);
+	INIT_LIST_HEAD(&endpoint->waking);
+
+	env_lock(&core->lock, flags);
+	list_add_tail(&endpoint->node, &core->endpoints);
+	core->endpoint_count++;
+	env_unlock(&core->lock, flags);
+	*result = endpoint;
+	return 0;
+}
+
+void riovc_endpoint_close(struct riovc_endpoint *endpoint)
+{
+	struct riovc_core *core = endpoint->core;
+	unsigned long flags;
+	u32 i;
+
+	env_lock(&core->lock, flags);
+	list_del_init(&endpoint->sending);
+	list_del(&endpoint->node);
+	core->endpoint_count--;
+	env_unlock(&core->lock, flags);
+
+	/* With its bindings goes the last way for a frame to reach it. */
+	riovc_unbind_all(endpoint);
+
+	for (i = 0; i < endpoint->pool_size / RIOVC_SEGMENT_SIZE; i++)
+		core->ops->unshare(endpoint->file, endpoint->segments[i],
+				   RIOVC_SEGMENT_SIZE);
+	if (endpoint->shared)
+		core->ops->unshare(endpoint->file, endpoint->shared,
+				   endpoint->pool_offset);
+	env_free(endpoint->segments);
+	env_free(endpoint->bindings);
+	env_free(endpoint);
+}
+
+static bool valid_ring(u32 entries)
+{
+	return entries >= 2 && entries <= RIOVC_RING_MAX &&
+	       is_power_of_2(entries);
+}
+
+static int lay_out(struct riovc_setup *setup, const char **why)
+{
+	if (!valid_ring(setup->tx_entries) || !valid_ring(setup->rx_entries) ||
+	    !valid_ring(setup->fill_entries))
+		return riovc_refuse(
+			why, -EINVAL,
+			"a ring's size is a power of two from 2 to 16384");
+	if (!setup->pool_limit || setup->pool_limit > RIOVC_POOL_MAX ||
+	    setup->pool_limit % RIOVC_SEGMENT_SIZE)
+		return riovc_refuse(
+			why, -EINVAL,
+			"a pool's limit is a multiple of 64 KiB, up to 1 GiB");
+	if (setup->reserved)
+		return riovc_refuse(why, -EINVAL, "a reserved field is not 0");
+
+	setup->tx_offset = sizeof(struct riovc_shared);
+	setup->rx_offset = setup->tx_offset +
+			   setup->tx_entries * sizeof(struct riovc_desc);
+	setup->fill_offset = setup->rx_offset +
+			     setup->rx_entries * sizeof(struct riovc_desc);
+	setup->status_offset = setup->fill_offset +
+			       RIOVC_CLUSTER_CLASSES * setup->fill_entries *
+				       sizeof(u32);
+	setup->pool_offset =
+		ALIGN(setup->status_offset +
+			      RIOVC_BINDINGS_MAX * sizeof(struct riovc_status),
+		      RIOVC_SEGMENT_SIZE);
+	setup->map_size = setup->pool_offset + setup->pool_limit;
+	return 0;
+}
+
+static void adopt_rings(struct riovc_endpoint *endpoint,
+			const struct riovc_setup *setup, u8 *memory)
+{
+	struct riovc_shared *shared = (void *)memory;
+	unsigned long flags;
+	unsigned int size_class;
+
+	endpoint->tx_ring = (void *)(memory + setup->tx_offset);
+	endpoint->rx_ring = (void *)(memory + setup->rx_offset);
+	endpoint->fill_rings = (void *)(memory + setup->fill_offset);
+	endpoint->status = (void *)(memory + setup->status_offset);
+	endpoint->tx.entries = setup->tx_entries;
+	endpoint->rx.entries = setup->rx_entries;
+	for (size_class = 0; size_class < RIOVC_CLUSTER_CLASSES; size_class++)
+		endpoint->fill[size_class].entries = setup->fill_entries;
+	endpoint->pool_offset = setup->pool_offset;
+	endpoint->pool_limit = setup->pool_limit;
+	shared->tx_idle = 1;
+
+	env_lock(&endpoint->core->lock, flags);
+	/* Pairs with the acquire in riovc_endpoint_ready(). */
+	smp_store_release(&endpoint->shared, shared);
+	env_unlock(&endpoint->core->lock, flags);
+}
+
+static int set_up(struct riovc_endpoint *endpoint, struct riovc_setup *setup)
+{
+	struct riovc_core *core = endpoint->core;
+	struct riovc_binding **bindings;
+	u8 **segments, *memory = NULL;
+	int error;
+
+	if (endpoint->shared)
+		return riovc_refuse(&endpoint->why, -EALREADY,
+				    "this file already has its rings");
+	error = lay_out(setup, &endpoint->why);
+	if (!error)
+		error = check_quota(endpoint, setup->pool_offset);
+	if (!error)
+		error = riovc_mailbox_open(core, &endpoint->why);
+	if (error)
+		return error;
+
+	bindings = env_zalloc(RIOVC_BINDINGS_MAX * sizeof(void *));
+	segments = env_zalloc(setup->pool_limit / RIOVC_SEGMENT_SIZE *
+			      sizeof(*segments));
+	if (bindings && segments)
+		memory = core->ops->share(endpoint->file, 0,
+					  setup->pool_offset);
+	if (!memory) {
+		env_free(segments);
+		env_free(bindings);
+		return -ENOMEM;
+	}
+	endpoint->bindings = bindings;
+	endpoint->segments = segments;
+	adopt_rings(endpoint, setup, memory);
+	setup->id = core->id;
+	return 0;
+}
+
+static int grow_pool(struct riovc_endpoint *endpoint,
+		     const struct riovc_grow *grow)
+{
+	struct riovc_core *core = endpoint->core;
+	unsigned long flags;
+	int error;
+
+	if (grow->size > endpoint->pool_limit ||
+	    grow->size % RIOVC_SEGMENT_SIZE || grow->reserved)
+		return riovc_refuse(
+			&endpoint->why, -EINVAL,
+			"a pool's size is a multiple of 64 KiB, up to its limit");
+	if (grow->size <= endpoint->pool_size)
+		return 0;
+	error = check_quota(endpoint, grow->size - endpoint->pool_size);
+	if (error)
+		return error;
+
+	while (endpoint->pool_size < grow->size) {
+		u8 *memory = core->ops->share(endpoint->file,
+					      endpoint->pool_offset +
+						      endpoint->pool_size,
+					      RIOVC_SEGMENT_SIZE);
+
+		if (!memory)
+			return -ENOMEM;
+		env_lock(&core->lock, flags);
+		endpoint->segments[endpoint->pool_size / RIOVC_SEGMENT_SIZE] =
+			memory;
+		endpoint->pool_size += RIOVC_SEGMENT_SIZE;
+		env_unlock(&core->lock, flags);
+	}
+	return 0;
+}
+
+static int get_info(struct riovc_core *core, struct riovc_info *info)
+{
+	u16 id;
+	const int error = riovc_read_id(core, &id);
+
+	if (error)
+		return error;
+	*info = (struct riovc_info){
+		.abi_version = RIOVC_ABI_VERSION,
+		.features = RIOVC_FEATURE_CHANNELS | RIOVC_FEATURE_MAINTENANCE,
+		.mport = core->config.index,
+		.id = id,
+		.id_bits = core->config.id_bits,
+		.mailbox = core->config.mailbox,
+	};
+	memcpy(info->name, core->name, sizeof(info->name));
+	return 0;
+}
+
+static int get_reason(const struct riovc_endpoint *endpoint,
+		      struct riovc_reason *reason)
+{
+	memset(reason, 0, sizeof(*reason));
+	if (endpoint->why)
+		memcpy(reason->text, endpoint->why,
+		       strnlen(endpoint->why, sizeof(reason->text) - 1));
+	return 0;
+}
+
+u32 riovc_call_command(u32 nr)
+{
+	static const u32 commands[] = {
+		RIOVC_IOC_INFO,	  RIOVC_IOC_REASON, RIOVC_IOC_SETUP,
+		RIOVC_IOC_GROW,	  RIOVC_IOC_BIND,   RIOVC_IOC_REBIND,
+		RIOVC_IOC_UNBIND, RIOVC_IOC_MAINT,
+	};
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(commands); i++)
+		if (_IOC_NR(commands[i]) == nr)
+			return commands[i];
+	return 0;
+}
+
+int riovc_endpoint_call(struct riovc_endpoint *endpoint, u32 command,
+			union riovc_call *call)
+{
+	if (command == RIOVC_IOC_REASON)
+		return get_reason(endpoint, &call->reason);
+
+	endpoint->why = NULL;
+	if (endpoint->core->stopped)
+		return riovc_refuse(&endpoint->why, -ENODEV,
+				    "the mport is gone");
+
+	switch (command) {
+	case RIOVC_IOC_INFO:
+		return get_info(endpoint->core, &call->info);
+	case RIOVC_IOC_MAINT:
+		return riovc_maintain(endpoint, &call->maint);
+	case RIOVC_IOC_SETUP:
+		return set_up(endpoint, &call->setup);
+	}
+
+	if (!endpoint->shared)
+		return riovc_refuse(&endpoint->why, -EINVAL,
+				    "RIOVC_IOC_SETUP must come first");
+
+	switch (command) {
+	case RIOVC_IOC_GROW:
+		return grow_pool(endpoint, &call->grow);
+	case RIOVC_IOC_BIND:
+		return riovc_bind(endpoint, &call->bind);
+	case RIOVC_IOC_REBIND:
+		return riovc_rebind(endpoint, &call->handle);
+	case RIOVC_IOC_UNBIND:
+		return riovc_unbind(endpoint, &call->handle);
+	}
+	return -ENOTTY;
+}
+
+/* Has the send ring drained as far as the process asked? Needs no lock. */
+bool riovc_endpoint_has_room(const struct riovc_endpoint *endpoint)
+{
+	const struct riovc_shared *shared = endpoint->shared;
+
+	return READ_ONCE(shared->tx.producer) - READ_ONCE(endpoint->tx.own) <
+	       READ_ONCE(shared->tx_wanted);
+}
+
+int riovc_endpoint_ready(const struct riovc_endpoint *endpoint)
+{
+	/* Pairs with the release in adopt_rings(). */
+	const struct riovc_shared *shared = smp_load_acquire(&endpoint->shared);
+
+	if (READ_ONCE(endpoint->core->stopped))
+		return -ENODEV;
+	if (!shared)
+		return -EINVAL;
+	return READ_ONCE(endpoint->rx.own) != READ_ONCE(shared->rx.consumer) ||
+	       riovc_endpoint_has_room(endpoint);
+}

@@ -1,0 +1,266 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the files of the driver core share.
+ *
+ * Whatever the data path reads is written under core->lock. What only sleeping
+ * calls change, such as the list of endpoints, they may read without it, since
+ * the host serialises them. Functions here need the lock unless they say so.
+ */
+#ifndef RIOVC_CORE_INTERNAL_H
+#define RIOVC_CORE_INTERNAL_H
+
+#include <common/env.h>
+#include <common/list.h>
+
+#include "kernel/core/core.h"
+#include "kernel/core/trace.h"
+#include "kernel/core/wire.h"
+
+#define TICK_MS 4
+#define INBOUND_ENTRIES 128
+/* Small, since the Freescale driver leaks a page per entry at each close. */
+#define OUTBOUND_ENTRIES 64
+#define NOTICE_ENTRIES 1024
+#define BINDING_BUCKETS 4096
+#define PEER_BUCKETS 256
+
+/* Another node. A record lasts as long as the core. */
+struct riovc_peer {
+	struct riovc_peer *next; /* in its bucket */
+	struct list_head watch;
+	struct list_head bell;
+	u32 generation; /* changes when a binding to it ends */
+	u16 id;
+	u8 in_flight; /* messages in the outbound ring */
+	u8 quiet_ticks; /* since it was last heard or rung */
+	u8 rings; /* unanswered */
+	bool present; /* its mailbox is known to be open */
+	bool heard; /* since we last sent to it */
+	bool missed; /* a frame was dropped for its absence */
+};
+
+struct riovc_binding {
+	struct riovc_binding *token_next;
+	struct riovc_binding *name_next;
+	struct riovc_endpoint *endpoint;
+	struct riovc_peer *peer; /* NULL until a peer asks, if @any_peer */
+	u32 handle;
+	u32 token;
+	u32 peer_token; /* 0 until connected */
+	bool any_peer;
+	u64 tx_frames;
+	u64 tx_bytes;
+	u64 rx_frames;
+	u64 rx_bytes;
+	char name[RIOVC_NAME_SIZE];
+};
+
+/*
+ * The driver's own copy of a ring's indices. It never reads back one that it
+ * owns, since the process can write to all of the shared memory.
+ */
+struct ring_cursor {
+	u32 own;
+	u32 other; /* as last read and checked */
+	u32 entries;
+};
+
+struct riovc_endpoint {
+	struct riovc_core *core;
+	void *file;
+	struct riovc_shared *shared; /* NULL until set up */
+	const struct riovc_desc *tx_ring;
+	struct riovc_desc *rx_ring;
+	const u32 *fill_rings;
+	const struct riovc_status *status;
+	struct ring_cursor tx, rx, fill[RIOVC_CLUSTER_CLASSES];
+	u8 **segments;
+	u32 pool_offset;
+	u32 pool_size;
+	u32 pool_limit;
+
+	struct riovc_binding **bindings;
+	u32 binding_count;
+	u32 first_free; /* no lower index is free */
+	u16 epoch;
+
+	struct list_head node; /* in core->endpoints */
+	struct list_head sending; /* in core->senders or core->blocked */
+	struct list_head waking; /* in core->wakers */
+	bool missed; /* it has lost frames to a peer's absence */
+	u32 number;
+	struct riovc_caller caller;
+	const char *why;
+	u64 drops[RIOVC_DROP_COUNT];
+};
+
+/* A frame of the driver's own, waiting for a slot. */
+struct riovc_notice {
+	struct riovc_peer *peer;
+	u32 token;
+	u32 source_token;
+	u32 generation;
+	u8 type;
+};
+
+/* The outbound ring, as we count it: the mport drivers do not. */
+struct riovc_slots {
+	struct riovc_peer *peer[OUTBOUND_ENTRIES];
+	u32 queued;
+	u32 completed;
+	u32 nudges; /* queued since any other message */
+	u32 stalled_ticks;
+	u32 reopened_at;
+	bool open;
+	bool reopen_wanted;
+};
+
+enum mailbox_state {
+	MAILBOX_CLOSED,
+	MAILBOX_OPEN,
+	MAILBOX_LEAVING, /* telling the peers to fall silent */
+};
+
+struct riovc_core {
+	struct env_lock lock;
+	const struct riovc_core_ops *ops;
+	void *host;
+	struct riovc_core_config config;
+	char name[RIOVC_MPORT_NAME_SIZE];
+
+	enum mailbox_state state;
+	bool stopped;
+	bool ever_opened;
+	u16 id;
+	u32 identity;
+
+	u32 ticks;
+	u32 idle_ticks;
+
+	struct list_head endpoints;
+	struct list_head senders; /* with frames to send, served in turn */
+	struct list_head blocked; /* whose next peer has had its share */
+	struct list_head wakers; /* to notify before the lock is dropped */
+	u32 endpoint_count;
+	u32 last_endpoint;
+	u32 binding_count;
+
+	struct list_head watched; /* peers that owe us a sign of life */
+	struct list_head bells; /* peers to ring, one at a time */
+	struct riovc_peer *ringing;
+	struct riovc_peer *last_heard;
+
+	struct riovc_slots slots;
+	u32 notice_head;
+	u32 notice_tail;
+	struct riovc_mport_counters counters;
+
+	u8 tx_message[WIRE_MESSAGE_MAX] __aligned(64);
+	u8 rx_message[WIRE_MESSAGE_MAX] __aligned(64);
+	struct riovc_notice notices[NOTICE_ENTRIES];
+	struct riovc_peer *peers[PEER_BUCKETS];
+	struct riovc_binding *by_token[BINDING_BUCKETS];
+	struct riovc_binding *by_name[BINDING_BUCKETS];
+};
+
+/* core.c */
+void riovc_drop(struct riovc_core *core, struct riovc_endpoint *endpoint,
+		enum riovc_drop reason);
+void riovc_tick_hurry(struct riovc_core *core);
+void riovc_wake_all(struct riovc_core *core);
+
+static inline void riovc_wake_later(struct riovc_endpoint *endpoint)
+{
+	if (list_empty(&endpoint->waking))
+		list_add_tail(&endpoint->waking, &endpoint->core->wakers);
+}
+
+static inline int riovc_refuse(const char **why, int error, const char *text)
+{
+	*why = text;
+	return error;
+}
+
+/* mailbox.c and registers.c: these sleep, and take the lock themselves. */
+int riovc_mailbox_open(struct riovc_core *core, const char **why);
+void riovc_mailbox_close(struct riovc_core *core, bool removed);
+int riovc_read_id(struct riovc_core *core, u16 *id);
+int riovc_write_id(struct riovc_core *core, u16 id);
+int riovc_latch_id(struct riovc_core *core, u16 id);
+int riovc_read_link(struct riovc_core *core, bool *up);
+int riovc_maintain(struct riovc_endpoint *endpoint, struct riovc_maint *maint);
+
+/* peer.c */
+struct riovc_peer *riovc_peer_get(struct riovc_core *core, u16 id);
+void riovc_peer_sent(struct riovc_core *core, struct riovc_peer *peer);
+void riovc_peer_heard(struct riovc_core *core, struct riovc_peer *peer);
+void riovc_peer_wanted(struct riovc_core *core, struct riovc_peer *peer);
+void riovc_peer_lost(struct riovc_core *core, struct riovc_peer *peer);
+void riovc_peers_tick(struct riovc_core *core);
+void riovc_peers_call(struct riovc_core *core);
+void riovc_peers_forget(struct riovc_core *core);
+void riovc_peers_free(struct riovc_core *core); /* without the lock */
+
+/* binding.c: the first four sleep, and take the lock themselves. */
+int riovc_bind(struct riovc_endpoint *endpoint, struct riovc_bind *bind);
+int riovc_rebind(struct riovc_endpoint *endpoint, struct riovc_handle *handle);
+int riovc_unbind(struct riovc_endpoint *endpoint,
+		 const struct riovc_handle *handle);
+void riovc_unbind_all(struct riovc_endpoint *endpoint);
+struct riovc_binding *riovc_binding_by_name(struct riovc_core *core,
+					    const char *name,
+					    const struct riovc_peer *peer);
+
+/* The only binding that @token can mean; the caller checks its upper half. */
+static inline struct riovc_binding *riovc_binding_by_key(
+	const struct riovc_core *core, u32 token)
+{
+	struct riovc_binding *binding = core->by_token[token % BINDING_BUCKETS];
+
+	while (binding && ((binding->token ^ token) & WIRE_TOKEN_KEY))
+		binding = binding->token_next;
+	return binding;
+}
+
+static inline struct riovc_binding *riovc_binding_by_handle(
+	const struct riovc_endpoint *endpoint, u32 handle)
+{
+	const u32 index = RIOVC_BINDING_INDEX(handle) % RIOVC_BINDINGS_MAX;
+	struct riovc_binding *binding = endpoint->bindings[index];
+
+	return binding && binding->handle == handle ? binding : NULL;
+}
+
+/* endpoint.c */
+bool riovc_endpoint_has_room(const struct riovc_endpoint *endpoint);
+bool riovc_endpoints_in_use(const struct riovc_core *core);
+
+/* The pool at @offset, which is below pool_size. */
+static inline u8 *riovc_pool_at(const struct riovc_endpoint *endpoint,
+				u32 offset)
+{
+	return endpoint->segments[offset / RIOVC_SEGMENT_SIZE] +
+	       offset % RIOVC_SEGMENT_SIZE;
+}
+
+/* slots.c */
+bool riovc_slots_free(const struct riovc_core *core);
+bool riovc_slots_free_for(const struct riovc_peer *peer);
+void riovc_slots_submit(struct riovc_core *core, struct riovc_peer *peer,
+			u32 length);
+bool riovc_slots_tick(struct riovc_core *core);
+void riovc_slots_reset(struct riovc_core *core);
+
+/* send.c */
+void riovc_notify_peer(struct riovc_core *core, struct riovc_peer *peer,
+		       u8 type, u32 token, u32 source_token);
+u32 riovc_write_notice(struct riovc_core *core,
+		       const struct riovc_notice *notice);
+void riovc_send(struct riovc_core *core);
+
+/* receive.c */
+bool riovc_receive(struct riovc_core *core);
+void riovc_announce_peer(struct riovc_core *core,
+			 const struct riovc_peer *peer);
+
+#endif

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Claiming and giving up the mailbox, and the settings that it depends on. It
+ * opens late, when there is an id and a user, and then stays open.
+ */
+#include <common/regs.h>
+
+#include "kernel/core/internal.h"
+
+#define MAILBOX_COUNT 4
+#define VENDOR_MASK 0x0000ffff
+#define VENDOR_FREESCALE 0x0002
+
+/* How long the peers get to answer, and their last messages to land. */
+#define LEAVE_TICKS_MAX 500
+#define LEAVE_GRACE_MS 50
+
+static int refuse_mailbox(const struct riovc_core *core, int error,
+			  const char **why)
+{
+	static const char *const holders[MAILBOX_COUNT] = {
+		"mailbox 0 is taken: rionet holds it while its interface is up. Take that down, or on Tsi721 choose mailbox 2 or 3 on every node",
+		"mailbox 1 is taken or absent: rio_cm holds it while it is loaded. Choose another mailbox on every node",
+		"mailbox 2 is taken, or this mport has none",
+		"mailbox 3 is taken, or this mport has none",
+	};
+
+	if (error != -EBUSY)
+		return riovc_refuse(
+			why, error,
+			"the mport driver could not open the mailbox");
+	return riovc_refuse(why, error,
+			    holders[core->config.mailbox % MAILBOX_COUNT]);
+}
+
+/* A host may have renumbered us since we last looked. */
+static int adopt_id(struct riovc_core *core, const char **why)
+{
+	unsigned long flags;
+	u16 id;
+	const int error = riovc_read_id(core, &id);
+
+	if (error)
+		return error;
+	if (id == RIOVC_ID_NONE)
+		return riovc_refuse(
+			why, -EADDRNOTAVAIL,
+			"the mport has no id yet; give it one with `rioctl mport set --id N`, or enumerate the fabric");
+
+	core->ops->set_id(core->host, id);
+	env_lock(&core->lock, flags);
+	core->id = id;
+	env_unlock(&core->lock, flags);
+	return 0;
+}
+
+static void start(struct riovc_core *core)
+{
+	unsigned long flags;
+	unsigned int i;
+
+	env_lock(&core->lock, flags);
+	/*
+	 * The mport driver copies into a posted buffer only when asked, so one
+	 * serves every slot. Posting all of them spares it a search.
+	 */
+	for (i = 0; i < INBOUND_ENTRIES; i++)
+		core->ops->post(core->host, core->config.mailbox,
+				core->rx_message);
+	core->slots.open = true;
+	core->state = MAILBOX_OPEN;
+	core->ever_opened = true;
+	/* The first tick finds whatever came while we ignored callbacks. */
+	core->idle_ticks = 0;
+	core->ops->request_tick(core->host, TICK_MS);
+	env_unlock(&core->lock, flags);
+}
+
+static int claim(struct riovc_core *core, const char **why)
+{
+	const struct riovc_core_ops *ops = core->ops;
+	const u32 mailbox = core->config.mailbox;
+	int error;
+
+	error = ops->claim_doorbell(core->host, core->config.doorbell);
+	if (error)
+		return riovc_refuse(
+			why, error,
+			"another driver has our doorbell; see the module's doorbell parameter");
+
+	error = ops->open_outbound(core->host, mailbox, OUTBOUND_ENTRIES);
+	if (error)
+		goto release_doorbell;
+	/* Last, since it cannot be undone safely. */
+	error = ops->open_inbound(core->host, mailbox, INBOUND_ENTRIES);
+	if (error)
+		goto close_outbound;
+	start(core);
+	return 0;
+
+close_outbound:
+	ops->close_outbound(core->host, mailbox);
+release_doorbell:
+	ops->release_doorbell(core->host, core->config.doorbell);
+	return refuse_mailbox(core, error, why);
+}
+
+int riovc_mailbox_open(struct riovc_core *core, const char **why)
+{
+	int error = adopt_id(core, why);
+
+	if (!error)
+		error = riovc_latch_id(core, core->id);
+	if (!error && core->state == MAILBOX_CLOSED)
+		error = claim(core, why);
+	return error;
+}
+
+/*
+ * A closed Tsi721 mailbox still takes messages, into memory that is freed. So
+ * ring each peer, and answer its HELLO with BYE. Asking first keeps a dead
+ * peer from costing the living ones their BYE.
+ */
+static void quiet_peers(struct riovc_core *core)
+{
+	unsigned long flags;
+	unsigned int ticks;
+	bool waiting = true;
+
+	env_lock(&core->lock, flags);
+	core->state = MAILBOX_LEAVING;
+	riovc_peers_call(core);
+	env_unlock(&core->lock, flags);
+
+	for (ticks = 0; waiting && ticks < LEAVE_TICKS_MAX; ticks++) {
+		core->ops->sleep(core->host, TICK_MS);
+		env_lock(&core->lock, flags);
+		waiting = !list_empty(&core->watched);
+		env_unlock(&core->lock, flags);
+	}
+	core->ops->sleep(core->host, LEAVE_GRACE_MS);
+}
+
+void riovc_mailbox_close(struct riovc_core *core, bool removed)
+{
+	const struct riovc_core_ops *ops = core->ops;
+	unsigned long flags;
+	bool outbound_open;
+
+	if (core->state == MAILBOX_CLOSED)
+		return;
+	if (!removed)
+		quiet_peers(core);
+
+	env_lock(&core->lock, flags);
+	core->state = MAILBOX_CLOSED;
+	core->notice_head = core->notice_tail;
+	outbound_open = core->slots.open;
+	riovc_slots_reset(core);
+	riovc_peers_forget(core);
+	env_unlock(&core->lock, flags);
+
+	ops->release_doorbell(core->host, core->config.doorbell);
+	ops->close_inbound(core->host, core->config.mailbox);
+	if (outbound_open)
+		ops->close_outbound(core->host, core->config.mailbox);
+}
+
+static int check_id(const struct riovc_core *core, u32 id, u16 old,
+		    const char **why)
+{
+	if (id >= BIT(core->config.id_bits) - 1)
+		return riovc_refuse(
+			why, -EINVAL,
+			"an id is at most 0xfe, or 0xfffe on a fabric with 16-bit ids");
+	if (id == old)
+		return 0;
+	if (core->ever_opened && core->identity == REG_IDENTITY_TSI721)
+		return riovc_refuse(
+			why, -EBUSY,
+			"a Tsi721 keeps the id with which its mailbox was first opened; reload its driver to change it");
+	if (riovc_endpoints_in_use(core))
+		return riovc_refuse(
+			why, -EBUSY,
+			"the id cannot change while programs use the mport");
+	return 0;
+}
+
+static int check_mailbox(const struct riovc_core *core, u32 mailbox,
+			 const char **why)
+{
+	if (mailbox >= MAILBOX_COUNT)
+		return riovc_refuse(why, -EINVAL, "a mailbox is 0 to 3");
+	if (mailbox && (core->identity & VENDOR_MASK) == VENDOR_FREESCALE)
+		return riovc_refuse(why, -EINVAL,
+				    "a Freescale mport has only mailbox 0");
+	if (mailbox != core->config.mailbox && riovc_endpoints_in_use(core))
+		return riovc_refuse(
+			why, -EBUSY,
+			"the mailbox cannot change while programs use the mport");
+	return 0;
+}
+
+int riovc_core_change(struct riovc_core *core,
+		      const struct riovc_mport_change *change, const char **why)
+{
+	const bool id = change->mask & RIOVC_CHANGE_ID;
+	const bool mailbox = change->mask & RIOVC_CHANGE_MAILBOX;
+	int error;
+	u16 old;
+
+	*why = "the mport's registers cannot be reached";
+	if (core->stopped)
+		return riovc_refuse(why, -ENODEV, "the mport is gone");
+
+	error = riovc_read_id(core, &old);
+	if (!error && id)
+		error = check_id(core, change->id, old, why);
+	if (!error && mailbox)
+		error = check_mailbox(core, change->mailbox, why);
+	if (error)
+		return error;
+
+	if ((id && change->id != old) ||
+	    (mailbox && change->mailbox != core->config.mailbox))
+		riovc_mailbox_close(core, false);
+	if (mailbox)
+		core->config.mailbox = change->mailbox;
+	if (!id)
+		return 0;
+	error = riovc_write_id(core, change->id);
+	return error ? error : adopt_id(core, why);
+}

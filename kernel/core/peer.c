@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Which peers can take a message.
+ *
+ * A message to a node that is dead, or whose mailbox is closed, does harm: a
+ * Tsi721 abandons all that is queued for other nodes, a Freescale unit halts,
+ * and a closed Tsi721 mailbox may write to freed memory. A doorbell does none.
+ * So a peer is absent until we hear from it, and we ask by doorbell; its
+ * driver answers with a HELLO frame. A present peer that leaves our messages
+ * unanswered is rung too, and is absent again if that goes unanswered.
+ */
+#include "kernel/core/internal.h"
+
+#define SUSPECT_TICKS 8
+#define RING_TICKS 4
+#define RINGS_MAX 8
+
+struct riovc_peer *riovc_peer_get(struct riovc_core *core, u16 id)
+{
+	struct riovc_peer **bucket = &core->peers[id % PEER_BUCKETS];
+	struct riovc_peer *peer;
+
+	for (peer = *bucket; peer; peer = peer->next)
+		if (peer->id == id)
+			return peer;
+
+	peer = env_zalloc_atomic(sizeof(*peer));
+	if (!peer)
+		return NULL;
+	peer->id = id;
+	/* At random, so that it also differs from that of our last boot. */
+	peer->generation = core->ops->random(core->host);
+	INIT_LIST_HEAD(&peer->watch);
+	INIT_LIST_HEAD(&peer->bell);
+	peer->next = *bucket;
+	*bucket = peer;
+	return peer;
+}
+
+/*
+ * Hardware drops a doorbell that is sent while another is pending, so the
+ * next waits for the last one's answer, or for a tick.
+ */
+static void ring_next(struct riovc_core *core)
+{
+	struct riovc_peer *peer;
+
+	if (core->ringing || list_empty(&core->bells))
+		return;
+
+	peer = list_first_entry(&core->bells, struct riovc_peer, bell);
+	list_del_init(&peer->bell);
+	peer->rings++;
+	peer->quiet_ticks = 0;
+	core->ringing = peer;
+	trace_riovc_doorbell(core->config.index, peer->id, true);
+	core->ops->ring(core->host, peer->id, core->config.doorbell);
+}
+
+static void watch(struct riovc_core *core, struct riovc_peer *peer)
+{
+	peer->heard = false;
+	if (!list_empty(&peer->watch))
+		return;
+	peer->quiet_ticks = 0;
+	peer->rings = 0;
+	list_add_tail(&peer->watch, &core->watched);
+}
+
+static void unwatch(struct riovc_peer *peer)
+{
+	list_del_init(&peer->watch);
+	list_del_init(&peer->bell);
+}
+
+void riovc_peer_sent(struct riovc_core *core, struct riovc_peer *peer)
+{
+	if (core->state == MAILBOX_OPEN)
+		watch(core, peer);
+}
+
+static void ring(struct riovc_core *core, struct riovc_peer *peer)
+{
+	watch(core, peer);
+	if (list_empty(&peer->bell))
+		list_add_tail(&peer->bell, &core->bells);
+	ring_next(core);
+	riovc_tick_hurry(core);
+}
+
+void riovc_peer_wanted(struct riovc_core *core, struct riovc_peer *peer)
+{
+	peer->missed = true;
+	if (list_empty(&peer->watch))
+		ring(core, peer);
+}
+
+void riovc_peer_heard(struct riovc_core *core, struct riovc_peer *peer)
+{
+	peer->heard = true;
+	peer->quiet_ticks = 0;
+	peer->rings = 0;
+	core->last_heard = peer;
+
+	if (unlikely(core->ringing == peer)) {
+		core->ringing = NULL;
+		ring_next(core);
+	}
+	if (likely(peer->present))
+		return;
+
+	peer->present = true;
+	trace_riovc_peer(core->config.index, peer->id, true);
+	if (peer->missed)
+		riovc_announce_peer(core, peer);
+	peer->missed = false;
+}
+
+void riovc_peer_lost(struct riovc_core *core, struct riovc_peer *peer)
+{
+	unwatch(peer);
+	if (peer->present)
+		trace_riovc_peer(core->config.index, peer->id, false);
+	peer->present = false;
+}
+
+static void peer_tick(struct riovc_core *core, struct riovc_peer *peer)
+{
+	/* An absent peer is rung again only if a process goes on sending. */
+	const u8 rings_max = peer->present ? RINGS_MAX : 1;
+
+	if (peer->heard) {
+		unwatch(peer);
+		return;
+	}
+	if (!list_empty(&peer->bell))
+		return;
+	if (++peer->quiet_ticks < (peer->rings ? RING_TICKS : SUSPECT_TICKS))
+		return;
+
+	if (peer->rings >= rings_max)
+		riovc_peer_lost(core, peer);
+	else
+		list_add_tail(&peer->bell, &core->bells);
+}
+
+void riovc_peers_tick(struct riovc_core *core)
+{
+	struct riovc_peer *peer, *next;
+
+	list_for_each_entry_safe(peer, next, &core->watched, watch)
+		peer_tick(core, peer);
+	core->ringing = NULL;
+	ring_next(core);
+}
+
+static void each_peer(struct riovc_core *core,
+		      void (*visit)(struct riovc_core *core,
+				    struct riovc_peer *peer))
+{
+	struct riovc_peer *peer, *next;
+	unsigned int i;
+
+	for (i = 0; i < PEER_BUCKETS; i++) {
+		for (peer = core->peers[i]; peer; peer = next) {
+			next = peer->next;
+			visit(core, peer);
+		}
+	}
+}
+
+/* Have every peer say HELLO, if it is still there. */
+void riovc_peers_call(struct riovc_core *core)
+{
+	each_peer(core, ring);
+}
+
+void riovc_peers_forget(struct riovc_core *core)
+{
+	each_peer(core, riovc_peer_lost);
+	core->ringing = NULL;
+}
+
+static void peer_free(struct riovc_core *core, struct riovc_peer *peer)
+{
+	env_free(peer);
+}
+
+void riovc_peers_free(struct riovc_core *core)
+{
+	each_peer(core, peer_free);
+}
+
+void riovc_core_doorbell(struct riovc_core *core, u16 source)
+{
+	struct riovc_peer *peer;
+	unsigned long flags;
+
+	env_lock(&core->lock, flags);
+	if (core->state != MAILBOX_OPEN)
+		goto unlock;
+
+	trace_riovc_doorbell(core->config.index, source, false);
+	peer = riovc_peer_get(core, source);
+	if (!peer) {
+		riovc_drop(core, NULL, RIOVC_DROP_NO_MEMORY);
+		goto unlock;
+	}
+	/* A node rings only while its own mailbox is open. */
+	riovc_peer_heard(core, peer);
+	riovc_notify_peer(core, peer, RIOVC_FRAME_HELLO, 0, 0);
+	riovc_send(core);
+unlock:
+	env_unlock(&core->lock, flags);
+}

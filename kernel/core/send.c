@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: MIT
+/*
+ * From the send rings to the mailbox. Each message is put together in
+ * core->tx_message, where no process can change it.
+ */
+#include "kernel/core/internal.h"
+
+/*
+ * Frames up to this size share a message with the next for the same peer. A
+ * message costs a descriptor, an interrupt and a response whatever its size.
+ */
+#define PACK_MAX 512
+/* Descriptors per call, which bounds the time spent with interrupts off. */
+#define SEND_BUDGET 1024
+
+struct message {
+	struct riovc_peer *peer;
+	struct wire_header *last;
+	u32 length;
+	bool control;
+};
+
+/* Append a header, and return where the @size bytes after it go. */
+static u8 *start_frame(struct riovc_core *core, struct message *message,
+		       u16 flags_length, u16 sequence, u32 token, u32 size)
+{
+	struct wire_header *header =
+		(void *)(core->tx_message + message->length);
+
+	if (message->last)
+		message->last->flags_length |= cpu_to_be16(WIRE_CHAIN);
+	message->last = header;
+	message->length += sizeof(*header) + ALIGN(size, WIRE_ALIGN);
+
+	/* The padding, or else it would be left over from another's frame. */
+	memset(core->tx_message + message->length - WIRE_ALIGN, 0, WIRE_ALIGN);
+	header->flags_length = cpu_to_be16(flags_length);
+	header->sequence = cpu_to_be16(sequence);
+	header->token = cpu_to_be32(token);
+	core->counters.tx_frames++;
+	return (u8 *)(header + 1);
+}
+
+/* Likewise, for the @size bytes after a control frame's origin. */
+static u8 *start_control(struct riovc_core *core, struct message *message,
+			 u8 type, u32 token, u32 source_token, u32 size)
+{
+	const u32 length = sizeof(struct wire_origin) + size;
+	struct wire_origin *origin =
+		(void *)start_frame(core, message, WIRE_CONTROL | length,
+				    type << 8 | WIRE_VERSION, token, length);
+
+	origin->id = cpu_to_be16(core->id);
+	origin->reserved = 0;
+	origin->token = cpu_to_be32(source_token);
+	return (u8 *)(origin + 1);
+}
+
+/* Make a message of one notice, and return its length. */
+u32 riovc_write_notice(struct riovc_core *core,
+		       const struct riovc_notice *notice)
+{
+	const __be32 generation = cpu_to_be32(notice->generation);
+	const u32 size = notice->type == RIOVC_FRAME_ALIVE ?
+				 sizeof(generation) :
+				 0;
+	struct message message = {};
+
+	memcpy(start_control(core, &message, notice->type, notice->token,
+			     notice->source_token, size),
+	       &generation, size);
+	trace_riovc_send(core->config.index, notice->peer->id, notice->type, 0,
+			 size);
+	return message.length;
+}
+
+/* Queue a frame of the driver's own; riovc_send() sends it. */
+void riovc_notify_peer(struct riovc_core *core, struct riovc_peer *peer,
+		       u8 type, u32 token, u32 source_token)
+{
+	if (core->notice_tail - core->notice_head == NOTICE_ENTRIES) {
+		riovc_drop(core, NULL, RIOVC_DROP_TX_NOTICE_OVERFLOW);
+		return;
+	}
+	core->notices[core->notice_tail++ % NOTICE_ENTRIES] =
+		(struct riovc_notice){ .peer = peer,
+				       .type = type,
+				       .token = token,
+				       .source_token = source_token,
+				       .generation = peer->generation };
+}
+
+static void send_notices(struct riovc_core *core)
+{
+	while (core->notice_head != core->notice_tail &&
+	       riovc_slots_free(core)) {
+		const struct riovc_notice *notice =
+			&core->notices[core->notice_head++ % NOTICE_ENTRIES];
+
+		if (!notice->peer->present) {
+			riovc_drop(core, NULL, RIOVC_DROP_TX_PEER_ABSENT);
+			continue;
+		}
+		riovc_slots_submit(core, notice->peer,
+				   riovc_write_notice(core, notice));
+	}
+}
+
+static u32 ack_size(const struct riovc_desc *desc)
+{
+	return desc->flags & RIOVC_DESC_ACK ? RIOVC_ACK_SIZE : 0;
+}
+
+static u32 name_size(const struct riovc_desc *desc)
+{
+	return wire_is_handshake(desc->type) ? RIOVC_NAME_SIZE : 0;
+}
+
+static u32 frame_size(const struct riovc_desc *desc)
+{
+	const u32 extra = desc->type == RIOVC_FRAME_DATA ?
+				  ack_size(desc) :
+				  sizeof(struct wire_origin) + name_size(desc);
+
+	return sizeof(struct wire_header) +
+	       ALIGN(extra + desc->length, WIRE_ALIGN);
+}
+
+static bool well_formed(const struct riovc_endpoint *endpoint,
+			const struct riovc_desc *desc)
+{
+	if (desc->type != RIOVC_FRAME_DATA)
+		return desc->type < RIOVC_FRAME_DRIVER && !desc->flags &&
+		       desc->length <= RIOVC_BODY_MAX;
+
+	return !(desc->flags & ~(RIOVC_DESC_MORE | RIOVC_DESC_ACK)) &&
+	       desc->length + ack_size(desc) <= RIOVC_PAYLOAD_MAX &&
+	       desc->offset < endpoint->pool_size &&
+	       desc->offset % WIRE_MESSAGE_MAX + desc->length <=
+		       WIRE_MESSAGE_MAX;
+}
+
+/* The binding that may send @desc now, or NULL after counting a drop. */
+static struct riovc_binding *admit(struct riovc_endpoint *endpoint,
+				   const struct riovc_desc *desc)
+{
+	struct riovc_core *core = endpoint->core;
+	struct riovc_binding *binding;
+
+	if (!well_formed(endpoint, desc)) {
+		riovc_drop(core, endpoint, RIOVC_DROP_TX_BAD_DESCRIPTOR);
+		return NULL;
+	}
+	binding = riovc_binding_by_handle(endpoint, desc->binding);
+	if (!binding || !binding->peer ||
+	    (!binding->peer_token && !wire_is_handshake(desc->type))) {
+		riovc_drop(core, endpoint, RIOVC_DROP_TX_UNBOUND);
+		return NULL;
+	}
+	if (!binding->peer->present) {
+		riovc_drop(core, endpoint, RIOVC_DROP_TX_PEER_ABSENT);
+		endpoint->missed = true;
+		riovc_peer_wanted(core, binding->peer);
+		return NULL;
+	}
+	return binding;
+}
+
+static void write_data(struct message *message, struct riovc_binding *binding,
+		       const struct riovc_desc *desc)
+{
+	const struct riovc_endpoint *endpoint = binding->endpoint;
+	u8 *at = start_frame(
+		endpoint->core, message,
+		desc->flags << WIRE_FLAGS_SHIFT | desc->length, desc->sequence,
+		wire_data_token(binding->peer_token, binding->token),
+		ack_size(desc) + desc->length);
+
+	if (desc->flags & RIOVC_DESC_ACK)
+		memcpy(at, desc->body, RIOVC_ACK_SIZE);
+	memcpy(at + ack_size(desc), riovc_pool_at(endpoint, desc->offset),
+	       desc->length);
+	binding->tx_frames++;
+	binding->tx_bytes += desc->length;
+}
+
+static void write_control(struct message *message,
+			  const struct riovc_binding *binding,
+			  const struct riovc_desc *desc)
+{
+	u32 token = binding->peer_token;
+	u8 *at;
+
+	if (desc->type == RIOVC_FRAME_REQUEST)
+		token = 0;
+	else if (desc->type == RIOVC_FRAME_REPLY)
+		token = desc->token;
+
+	at = start_control(binding->endpoint->core, message, desc->type, token,
+			   binding->token, name_size(desc) + desc->length);
+	memcpy(at, binding->name, name_size(desc));
+	memcpy(at + name_size(desc), desc->body, desc->length);
+}
+
+/*
+ * Control frames do not share a message with data: a POLL asks after the data
+ * before it, and must not be lost together with it.
+ */
+static bool fits(const struct message *message, const struct riovc_peer *peer,
+		 const struct riovc_desc *desc)
+{
+	if (!message->length)
+		return riovc_slots_free_for(peer);
+
+	return message->peer == peer &&
+	       message->control == (desc->type != RIOVC_FRAME_DATA) &&
+	       frame_size(desc) <= PACK_MAX &&
+	       message->length + frame_size(desc) <= WIRE_MESSAGE_MAX;
+}
+
+static bool has_frames(struct riovc_endpoint *endpoint)
+{
+	struct ring_cursor *tx = &endpoint->tx;
+
+	if (tx->own != tx->other)
+		return true;
+
+	/* Pairs with the process's release, after it wrote the entries. */
+	tx->other = smp_load_acquire(&endpoint->shared->tx.producer);
+	if (tx->other - tx->own > tx->entries) {
+		riovc_drop(endpoint->core, endpoint,
+			   RIOVC_DROP_TX_BAD_DESCRIPTOR);
+		WRITE_ONCE(tx->own, tx->other);
+	}
+	return tx->own != tx->other;
+}
+
+/* Returns false if the next frame's peer has had its share of the slots. */
+static bool send_message(struct riovc_endpoint *endpoint, int *budget)
+{
+	struct riovc_core *core = endpoint->core;
+	struct ring_cursor *tx = &endpoint->tx;
+	struct message message = {};
+
+	while (*budget > 0 && has_frames(endpoint)) {
+		struct riovc_desc desc =
+			endpoint->tx_ring[tx->own & (tx->entries - 1)];
+		struct riovc_binding *binding;
+
+		/* From here on, only our copy counts. */
+		barrier();
+		binding = admit(endpoint, &desc);
+		if (binding && !fits(&message, binding->peer, &desc)) {
+			if (!message.length)
+				return false;
+			break;
+		}
+		WRITE_ONCE(tx->own, tx->own + 1);
+		--*budget;
+		if (!binding)
+			continue;
+
+		message.peer = binding->peer;
+		message.control = desc.type != RIOVC_FRAME_DATA;
+		if (message.control)
+			write_control(&message, binding, &desc);
+		else
+			write_data(&message, binding, &desc);
+		trace_riovc_send(core->config.index, message.peer->id,
+				 desc.type, desc.sequence, desc.length);
+		if (frame_size(&desc) > PACK_MAX)
+			break;
+	}
+
+	if (message.length) {
+		riovc_slots_submit(core, message.peer, message.length);
+		riovc_peer_sent(core, message.peer);
+	}
+	return true;
+}
+
+static void serve(struct riovc_endpoint *endpoint, int *budget)
+{
+	struct riovc_shared *shared = endpoint->shared;
+	struct riovc_core *core = endpoint->core;
+	const bool blocked = !send_message(endpoint, budget);
+	const bool drained = endpoint->tx.own == endpoint->tx.other;
+
+	/* The payloads are copied, so the process may reuse them. */
+	smp_store_release(&shared->tx.consumer, endpoint->tx.own);
+	if (drained)
+		WRITE_ONCE(shared->tx_idle, 1);
+	/* Pairs with the barrier after its store of producer or tx_wanted. */
+	smp_mb();
+	if (riovc_endpoint_has_room(endpoint))
+		riovc_wake_later(endpoint);
+
+	if (drained && !has_frames(endpoint)) {
+		list_del_init(&endpoint->sending);
+		return;
+	}
+	WRITE_ONCE(shared->tx_idle, 0);
+	list_move_tail(&endpoint->sending,
+		       blocked ? &core->blocked : &core->senders);
+}
+
+/* Send what the slots allow, and wake whoever is due. */
+void riovc_send(struct riovc_core *core)
+{
+	int budget = SEND_BUDGET;
+
+	send_notices(core);
+	while (!list_empty(&core->senders) && !core->stopped &&
+	       riovc_slots_free(core)) {
+		if (budget-- <= 0) {
+			riovc_tick_hurry(core);
+			break;
+		}
+		serve(list_first_entry(&core->senders, struct riovc_endpoint,
+				       sending),
+		      &budget);
+	}
+	riovc_wake_all(core);
+}
+
+int riovc_endpoint_kick(struct riovc_endpoint *endpoint)
+{
+	struct riovc_core *core = endpoint->core;
+	unsigned long flags;
+	int error = 0;
+
+	env_lock(&core->lock, flags);
+	if (core->stopped) {
+		error = -ENODEV;
+	} else if (!endpoint->shared) {
+		error = -EINVAL;
+	} else {
+		if (list_empty(&endpoint->sending)) {
+			WRITE_ONCE(endpoint->shared->tx_idle, 0);
+			list_add_tail(&endpoint->sending, &core->senders);
+		}
+		riovc_send(core);
+	}
+	env_unlock(&core->lock, flags);
+	return error;
+}
