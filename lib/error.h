@@ -9,5 +9,6 @@ __printf(1, 2) void error_set(const char *format, ...);
 
 /* The same, with the value of @code, a negative errno. */
 #define fail(code, ...) (error_set(__VA_ARGS__), (code))
+#define fail_memory() fail(-ENOMEM, "out of memory")
 
 #endif

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: MIT
+/* Listing and changing mports, whichever host has them. */
+#include <limits.h>
+
+#include "lib/mport/handle.h"
+#include "lib/mport/manage.h"
+
+struct listing {
+	union {
+		int (*mport)(const struct riovc_mport_info *info, void *user);
+		int (*endpoint)(const struct riovc_endpoint_info *info,
+				void *user);
+		int (*channel)(const struct riovc_channel_info *info,
+			       void *user);
+	};
+	void *user;
+};
+
+static const struct manage_ops *host(void)
+{
+	char path[PATH_MAX];
+
+	return port_memory_socket(path, sizeof(path)) ? &manage_memory_ops :
+							&manage_netlink_ops;
+}
+
+int riovc_mport_set_id(struct riovc_mport *mport, unsigned int id)
+{
+	const struct riovc_mport_change change = { .mask = RIOVC_CHANGE_ID,
+						   .id = id };
+
+	return host()->change(mport->index, &change);
+}
+
+int riovc_mport_set_mailbox(struct riovc_mport *mport, unsigned int mailbox)
+{
+	const struct riovc_mport_change change = { .mask = RIOVC_CHANGE_MAILBOX,
+						   .mailbox = mailbox };
+
+	return host()->change(mport->index, &change);
+}
+
+static int32_t public_id(u32 id)
+{
+	return id == RIOVC_ID_NONE ? -1 : (int32_t)id;
+}
+
+static int visit_mport(const void *item, void *user)
+{
+	const struct riovc_mport_report *report = item;
+	const struct listing *listing = user;
+	const struct riovc_mport_info info = {
+		.name = report->name,
+		.drops = report->counters.drops,
+		.tx_messages = report->counters.tx_messages,
+		.tx_frames = report->counters.tx_frames,
+		.rx_messages = report->counters.rx_messages,
+		.rx_frames = report->counters.rx_frames,
+		.nudges = report->counters.nudges,
+		.reopens = report->counters.reopens,
+		.index = report->index,
+		.identity = report->identity,
+		.id = public_id(report->id),
+		.id_bits = report->id_bits,
+		.mailbox = report->mailbox,
+		.mailbox_open = report->mailbox_open,
+		.link_up = report->link_up,
+		.endpoints = report->endpoints,
+	};
+
+	return listing->mport(&info, listing->user);
+}
+
+static int visit_endpoint(const void *item, void *user)
+{
+	const struct riovc_endpoint_report *report = item;
+	const struct listing *listing = user;
+	const struct riovc_endpoint_info info = {
+		.drops = report->drops,
+		.mport = report->mport,
+		.endpoint = report->endpoint,
+		.pid = report->pid,
+		.uid = report->uid,
+		.pool_size = report->pool_size,
+		.channels = report->channels,
+	};
+
+	return listing->endpoint(&info, listing->user);
+}
+
+static int visit_channel(const void *item, void *user)
+{
+	const struct riovc_channel_report *report = item;
+	const struct listing *listing = user;
+	const struct riovc_channel_info info = {
+		.name = report->name,
+		.tx_frames = report->tx_frames,
+		.tx_bytes = report->tx_bytes,
+		.rx_frames = report->rx_frames,
+		.rx_bytes = report->rx_bytes,
+		.mport = report->mport,
+		.endpoint = report->endpoint,
+		.pid = report->pid,
+		.peer = public_id(report->peer),
+		.state = report->state,
+		.path = report->path,
+		.window = report->window,
+		.credit = report->credit,
+		.retransmits = report->retransmits,
+	};
+
+	return listing->channel(&info, listing->user);
+}
+
+int riovc_list_mports(int index,
+		      int (*visit)(const struct riovc_mport_info *info,
+				   void *user),
+		      void *user)
+{
+	struct listing listing = { .mport = visit, .user = user };
+
+	return host()->list(MANAGE_MPORTS, index, visit_mport, &listing);
+}
+
+int riovc_list_endpoints(int index,
+			 int (*visit)(const struct riovc_endpoint_info *info,
+				      void *user),
+			 void *user)
+{
+	struct listing listing = { .endpoint = visit, .user = user };
+
+	return host()->list(MANAGE_ENDPOINTS, index, visit_endpoint, &listing);
+}
+
+int riovc_list_channels(int index,
+			int (*visit)(const struct riovc_channel_info *info,
+				     void *user),
+			void *user)
+{
+	struct listing listing = { .channel = visit, .user = user };
+
+	return host()->list(MANAGE_CHANNELS, index, visit_channel, &listing);
+}
