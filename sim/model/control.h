@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Requests to a running model. One structure carries each request and its
+ * answer: as MODEL_IOC_CONTROL on /dev/riovc_sim, or over the in-memory
+ * fabric's socket. It is in the machine's byte order, and laid out alike for
+ * 32-bit and 64-bit programs. Zero it before filling it in.
+ */
+#ifndef RIOVC_MODEL_CONTROL_H
+#define RIOVC_MODEL_CONTROL_H
+
+#include <linux/ioctl.h>
+
+#include "sim/model/image.h"
+
+/* Probabilities are in billionths. */
+#define MODEL_CERTAIN 1000000000U
+#define MODEL_PERCENT (MODEL_CERTAIN / 100)
+
+/* The model keeps the first violations, and counts them all. */
+#define MODEL_VIOLATIONS_KEPT 32
+#define MODEL_TEXT_SIZE 128
+
+enum model_command {
+	MODEL_FAULT = 1, /* node, port: takes .fault */
+	MODEL_LINK_UP, /* node, port */
+	MODEL_LINK_DOWN, /* node, port */
+	MODEL_RESET, /* node: its links restart, and lose what they carry */
+	MODEL_REMOVE, /* node, an mport; see model_control() */
+	MODEL_QUIRKS, /* node, an mport: takes .quirks */
+	MODEL_SHOW_FABRIC, /* gives .fabric */
+	MODEL_SHOW_NODE, /* node: gives .node */
+	MODEL_SHOW_PORT, /* node, port: gives .port */
+	MODEL_SHOW_VIOLATION, /* index: gives .violation */
+};
+
+#define MODEL_FAULT_DROP (1U << 0)
+#define MODEL_FAULT_DUP (1U << 1)
+#define MODEL_FAULT_SEED (1U << 2)
+
+/* Strikes each message and doorbell on a link, both ways, without a trace. */
+struct model_fault {
+	u32 mask; /* what to change */
+	u32 drop;
+	u32 dup;
+	u32 seed;
+};
+
+/* How often an mport misbehaves where it may. */
+struct model_quirks {
+	u32 withhold_completion; /* it comes only with the next */
+	u32 stale_completion; /* an older slot follows a newer one */
+	u32 lose_receive_interrupt;
+	u32 lose_doorbell; /* one sent while another is pending */
+	u32 false_failure; /* a message arrives, yet its send fails */
+	u32 replay; /* after a failure, a Tsi721 sends an old slot again */
+};
+
+struct model_fabric_state {
+	u32 nodes;
+	u32 links;
+	u32 mports;
+	u32 id_bits;
+	u32 cold; /* it started so */
+	u32 violations;
+};
+
+struct model_node_counters {
+	u64 tx_messages; /* taken from the client */
+	u64 tx_failed; /* ended in an error or a time-out */
+	u64 tx_flushed; /* abandoned behind one that failed */
+	u64 tx_retried; /* had to wait for a full receiver */
+	u64 rx_messages;
+	u64 rx_dropped; /* taken with no buffer posted */
+	u64 tx_doorbells;
+	u64 rx_doorbells;
+	u64 lost_doorbells;
+};
+
+#define MODEL_NODE_HOST (1U << 0)
+#define MODEL_NODE_REMOVED (1U << 1)
+#define MODEL_NODE_HALTED (1U << 2) /* an outbound mailbox has */
+
+#define MODEL_NONE 0xffffffffU
+
+struct model_node_state {
+	struct model_node_counters counters;
+	struct model_quirks quirks;
+	char name[IMAGE_NAME_SIZE];
+	u32 part; /* see common/parts.h */
+	u32 id; /* from register 0x60, or MODEL_NONE */
+	u32 planned_id; /* from the image, or MODEL_NONE */
+	u32 id_bits; /* a Tsi721 has 8 on any fabric */
+	u32 mport; /* counts from 0 in the image's order, or MODEL_NONE */
+	u32 board;
+	u32 ports;
+	u32 flags;
+};
+
+/* Messages and doorbells that left by a port. */
+struct model_port_counters {
+	u64 messages;
+	u64 bytes; /* of messages, with their padding */
+	u64 doorbells;
+	u64 dropped;
+	u64 duplicated;
+};
+
+struct model_port_state {
+	struct model_port_counters counters;
+	char peer_name[IMAGE_NAME_SIZE];
+	u32 peer_node; /* MODEL_NONE if the port has no link */
+	u32 peer_port;
+	u32 up;
+	u32 lanes;
+	u32 mbaud;
+	u32 drop;
+	u32 dup;
+	u32 seed;
+};
+
+/* What would have hung or corrupted real hardware. */
+enum model_violation_kind {
+	MODEL_RING_OVERRUN = 1,
+	MODEL_UNLOCKED_CALLS,
+	MODEL_NO_BUFFER,
+	MODEL_CLOSED_MAILBOX_TRAFFIC,
+	MODEL_CLOSED_MAILBOX_CALL,
+	MODEL_LOCAL_OFFSET,
+};
+
+struct model_violation {
+	char text[MODEL_TEXT_SIZE]; /* starts with the node's name */
+	u32 kind;
+	u32 node;
+};
+
+struct model_request {
+	u32 command;
+	/* Of the node, unless @name is given; the answer always has it. */
+	u32 index;
+	u32 port_number;
+	u32 reserved;
+	char name[IMAGE_NAME_SIZE]; /* of the node, in any letter case */
+	/* After a failure, so hosts copy the request back even then. */
+	char why[MODEL_TEXT_SIZE];
+	union {
+		struct model_fault fault;
+		struct model_quirks quirks;
+		struct model_fabric_state fabric;
+		struct model_node_state node;
+		struct model_port_state port;
+		struct model_violation violation;
+		u64 room[24];
+	};
+};
+
+#define MODEL_IOC_CONTROL _IOWR('R', 0xf0, struct model_request)
+
+#endif

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A fabric as the model loads it: a header, the nodes, then the links, with
+ * no gaps. It is big-endian, since one machine makes it for another. Reserved
+ * fields are zero.
+ *
+ * An image holds no routes. Unless it is cold, the model gives each switch a
+ * shortest route to every id when it loads the image.
+ */
+#ifndef RIOVC_MODEL_IMAGE_H
+#define RIOVC_MODEL_IMAGE_H
+
+#include <common/base.h>
+
+#define IMAGE_MAGIC 0x52494f46 /* "RIOF" */
+#define IMAGE_VERSION 1
+
+#define IMAGE_NODES_MAX 1024
+#define IMAGE_LINKS_MAX 4096
+#define IMAGE_NAME_SIZE 32
+#define IMAGE_NO_ID 0xffff
+
+/* As at power-on: no ids, no routes, and ports that pass only maintenance. */
+#define IMAGE_COLD (1U << 0)
+
+struct image_header {
+	__be32 magic;
+	__be16 version;
+	__be16 flags;
+	__be16 id_bits; /* 8 or 16 */
+	__be16 nodes; /* at least 1 */
+	__be16 links;
+	__be16 reserved;
+};
+
+#define IMAGE_NODE_HOST (1U << 0)
+
+struct image_node {
+	char name[IMAGE_NAME_SIZE]; /* terminated; unique in any letter case */
+	__be16 part; /* see common/parts.h */
+	/* Unique. None for a switch, and below 0xff for a Tsi721. */
+	__be16 id;
+	__be16 board; /* mports of one computer share a number other than 0 */
+	__be16 flags;
+};
+
+struct image_end {
+	__be16 node; /* counts from 0, in the image's order */
+	__be16 port;
+};
+
+struct image_link {
+	struct image_end ends[2];
+	__be16 lanes; /* 1, 2 or 4 */
+	__be16 mbaud; /* one that image_rate_code() knows */
+};
+
+#define IMAGE_SIZE(nodes, links)                                             \
+	(sizeof(struct image_header) + (nodes) * sizeof(struct image_node) + \
+	 (links) * sizeof(struct image_link))
+#define IMAGE_SIZE_MAX IMAGE_SIZE(IMAGE_NODES_MAX, IMAGE_LINKS_MAX)
+
+/* How long the image says that it is, for a reader that gets it in pieces. */
+static inline size_t image_size(const struct image_header *header)
+{
+	return IMAGE_SIZE(be16_to_cpu(header->nodes),
+			  be16_to_cpu(header->links));
+}
+
+/* The standard's code for a lane rate, or 0 if the model has no such rate. */
+static inline u32 image_rate_code(u32 mbaud)
+{
+	static const u16 rates[] = { 1250, 2500, 3125, 5000, 6250 };
+	u32 i;
+
+	for (i = 0; i < ARRAY_SIZE(rates); i++)
+		if (rates[i] == mbaud)
+			return i + 1;
+	return 0;
+}
+
+#endif

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The fabric model, as its hosts see it: riovc_sim.ko, the in-memory fabric
+ * and the rig for virtual time. Each mport behaves as its Linux driver does on
+ * real hardware, at its worst. See docs/simulator.md.
+ *
+ * The model has one lock of its own. Calls marked "sleeps" need process
+ * context; the rest are safe in any. It never calls an mport's client: it
+ * raises a line, and the host later collects the events and calls back.
+ */
+#ifndef RIOVC_MODEL_H
+#define RIOVC_MODEL_H
+
+#include <common/parts.h>
+
+#include "sim/model/control.h"
+
+struct model;
+struct model_node;
+
+#define MODEL_MAILBOXES 4
+#define MODEL_MESSAGE_MIN 8
+#define MODEL_MESSAGE_MAX 4096
+/* Where every device has its LP-Serial block, which uses register map I. */
+#define MODEL_SERIAL_BLOCK 0x100
+#define MODEL_NEVER U64_MAX
+
+/* The context in which the real driver would call back. */
+enum model_line {
+	MODEL_LINE_IRQ, /* hard interrupt */
+	MODEL_LINE_WORK, /* workqueue: a Tsi721's doorbells */
+	MODEL_LINES,
+};
+
+struct model_message {
+	const void *data;
+	u32 length; /* on the wire */
+	u32 from; /* node indexes */
+	u32 to;
+	u32 mailbox;
+};
+
+/* All but spin() run under the model's lock, and must not call the model. */
+struct model_ops {
+	/*
+	 * Call model_next_event() soon, until it returns false. The line is
+	 * not raised again before then. @mport is from model_start().
+	 */
+	void (*raise)(void *mport, enum model_line line);
+	/* Monotonic, in nanoseconds. Seldom called unless links are timed. */
+	u64 (*now)(void *host);
+	/*
+	 * Call model_run_timers() once now() reaches @deadline, which may be
+	 * MODEL_NEVER. Replaces an earlier request. Early calls do no harm.
+	 */
+	void (*request_timer)(void *host, u64 deadline);
+	/* Optional. A client broke the contract; @text is one line. */
+	void (*violation)(void *host, const char *text);
+	/* Optional. Busy-wait, as maintenance does for a dead target. */
+	void (*spin)(void *host, u32 microseconds);
+	/* Optional. Sees each message as it arrives; false loses it. */
+	bool (*tap)(void *host, const struct model_message *message);
+};
+
+struct model_config {
+	u32 seed;
+	/* Links take time. Else a message lands before its send returns. */
+	bool timed;
+	/*
+	 * Mports also lose receive interrupts and doorbells, and replay old
+	 * messages. riovc survives that; rio_cm and rionet do not.
+	 */
+	bool harsh;
+};
+
+/*
+ * Sleeps. Checks and loads an image, which is not needed afterwards. Returns
+ * -EINVAL or -ENOMEM, and then *@why is a static text.
+ */
+int model_create(const void *image, size_t size,
+		 const struct model_config *config, const struct model_ops *ops,
+		 void *host, struct model **model, const char **why);
+/* Sleeps. Frees any mailbox that is still open. */
+void model_destroy(struct model *model);
+void model_run_timers(struct model *model);
+
+/*
+ * Returns 0, or a negative errno with request->why set: -ENOENT for a node,
+ * port or violation that does not exist. After MODEL_REMOVE the mport at
+ * request->index has no interrupts and no link, and the host takes it from its
+ * clients, which may call it until then.
+ */
+int model_control(struct model *model, struct model_request *request);
+/* How many contract violations there have been. */
+u32 model_violations(struct model *model);
+
+/* In the image's order; NULL past the last. Nodes last as long as the model. */
+struct model_node *model_node(struct model *model, u32 index);
+struct model_node *model_mport(struct model *model, u32 number);
+void model_describe(struct model_node *node, struct model_node_state *state);
+
+/*
+ * The rest is for mports, and mirrors the kernel's struct rio_ops.
+ *
+ * Interrupts are off until this call. As the real drivers do, announce the
+ * mport first.
+ */
+void model_start(struct model_node *node, void *mport);
+
+enum model_event_kind {
+	MODEL_EVENT_SENT,
+	MODEL_EVENT_RECEIVED,
+	MODEL_EVENT_DOORBELL,
+};
+
+struct model_event {
+	enum model_event_kind kind;
+	u32 mailbox; /* whose callback to call */
+	int mailbox_argument; /* what to pass it: -1 on Freescale */
+	int slot; /* likewise */
+	u16 source; /* of a doorbell */
+	u16 target;
+	u16 info;
+};
+
+/* Several processors may collect at once, and their callbacks then overlap. */
+bool model_next_event(struct model_node *node, enum model_line line,
+		      struct model_event *event);
+
+/* @width is in bytes. A failed read gives all ones. */
+int model_local_read(struct model_node *node, u32 offset, u32 width,
+		     u32 *value);
+int model_local_write(struct model_node *node, u32 offset, u32 width,
+		      u32 value);
+int model_remote_read(struct model_node *node, u16 destid, u8 hops, u32 offset,
+		      u32 width, u32 *value);
+int model_remote_write(struct model_node *node, u16 destid, u8 hops, u32 offset,
+		       u32 width, u32 value);
+
+/* 4 on a Tsi721, 1 on Freescale. */
+u32 model_mailboxes(const struct model_node *node);
+
+/*
+ * These four sleep. A mailbox that is taken or absent gives -EBUSY. A Tsi721
+ * latches @host_id, the kernel's host_deviceid or -1, at its first open. An
+ * open raises the line, so that a callback can come before it returns.
+ */
+int model_open_inbound(struct model_node *node, u32 mailbox, u32 entries,
+		       int host_id);
+void model_close_inbound(struct model_node *node, u32 mailbox);
+int model_open_outbound(struct model_node *node, u32 mailbox, u32 entries);
+void model_close_outbound(struct model_node *node, u32 mailbox);
+
+/* Take no lock around these three: the model looks for callers that race. */
+int model_send(struct model_node *node, u16 destid, u32 mailbox,
+	       const void *message, size_t length);
+int model_post(struct model_node *node, u32 mailbox, void *buffer);
+void *model_get(struct model_node *node, u32 mailbox);
+
+/* The drivers report success whatever becomes of a doorbell. */
+void model_ring(struct model_node *node, u16 destid, u16 info);
+
+/*
+ * Put a message straight into the mailbox of node message->to, past the tap.
+ * -ENOSPC if that is full, -ENXIO if it is not open, -EINVAL for a bad length.
+ */
+int model_inject(struct model *model, const struct model_message *message);
+
+#endif
