@@ -17,7 +17,7 @@
 #define PLAN_VALUES_MAX 2000000U
 #define PLAN_NODES_MAX 65535U
 
-struct part;
+struct part; /* see common/parts.h */
 struct plan_link;
 
 struct plan_node {
@@ -76,6 +76,8 @@ struct plan_group {
 /* Everything is in the file's order. */
 struct plan {
 	const char *source; /* the FILE of messages */
+	const char *text; /* the file's bytes, since a pipe gives them once */
+	size_t text_size;
 	const struct plan_node *host; /* or NULL */
 	struct plan_node *nodes;
 	struct plan_link *links;
