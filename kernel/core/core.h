@@ -151,6 +151,8 @@ u32 riovc_call_command(u32 nr);
 /* Sleeps. Any ioctl that takes a structure; @command is from above. */
 int riovc_endpoint_call(struct riovc_endpoint *endpoint, u32 command,
 			union riovc_call *call);
+/* Sleeps. The host itself refused a call, for the static text @why or NULL. */
+void riovc_endpoint_explain(struct riovc_endpoint *endpoint, const char *why);
 
 /* -EINVAL before RIOVC_IOC_SETUP, -ENODEV after stop. */
 int riovc_endpoint_kick(struct riovc_endpoint *endpoint);

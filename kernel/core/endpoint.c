@@ -319,6 +319,11 @@ int riovc_endpoint_call(struct riovc_endpoint *endpoint, u32 command,
 	return -ENOTTY;
 }
 
+void riovc_endpoint_explain(struct riovc_endpoint *endpoint, const char *why)
+{
+	endpoint->why = why;
+}
+
 /* Has the send ring drained as far as the process asked? Needs no lock. */
 bool riovc_endpoint_has_room(const struct riovc_endpoint *endpoint)
 {

@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR MIT)
+---
+name: riovc
+protocol: genetlink
+uapi-header: uapi/riovc_netlink.h
+
+doc: |
+  The mports that riovc.ko drives, the open files on them (endpoints), and the
+  channels that those have bound. A dump takes the attributes of its `do`
+  request as optional filters.
+
+attribute-sets:
+  - name: drops
+    doc: Frames that the driver dropped, by reason.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: tx-bad-descriptor, type: u64}
+      - {name: tx-unbound, type: u64}
+      - {name: tx-peer-absent, type: u64}
+      - {name: tx-refused, type: u64}
+      - {name: tx-stalled, type: u64}
+      - {name: tx-notice-overflow, type: u64}
+      - {name: rx-malformed, type: u64}
+      - {name: rx-unknown-token, type: u64}
+      - {name: rx-unknown-name, type: u64}
+      - {name: rx-wrong-peer, type: u64}
+      - {name: rx-ring-full, type: u64}
+      - {name: rx-no-cluster, type: u64}
+      - {name: rx-bad-cluster, type: u64}
+      - {name: no-memory, type: u64}
+
+  - name: mport
+    attributes:
+      - {name: pad, type: pad}
+      - {name: index, type: u32, doc: The N of /dev/riovcN.}
+      - {name: name, type: string, doc: As the mport's driver gives it.}
+      - {name: identity, type: u32, doc: Register 0x00.}
+      - {name: id, type: u32, doc: From register 0x60. Absent until it is set.}
+      - {name: id-bits, type: u32, doc: 8 or 16.}
+      - {name: mailbox, type: u32, doc: 0 to 3; the same on every node.}
+      - {name: mailbox-open, type: flag}
+      - {name: link-up, type: flag}
+      - {name: endpoints, type: u32, doc: How many files are open.}
+      - {name: tx-messages, type: u64, doc: Mailbox messages.}
+      - {name: tx-frames, type: u64, doc: Small frames share a message.}
+      - {name: rx-messages, type: u64}
+      - {name: rx-frames, type: u64}
+      - name: nudges
+        type: u64
+        doc: Messages sent to flush out a lost completion.
+      - name: reopens
+        type: u64
+        doc: Times that the outbound mailbox halted and was opened again.
+      - name: drops
+        type: nest
+        nested-attributes: drops
+        doc: Includes those of its endpoints, past and present.
+
+  - name: endpoint
+    attributes:
+      - {name: pad, type: pad}
+      - {name: mport, type: u32}
+      - {name: number, type: u32, doc: Counts up from 1 on each mport.}
+      - name: pid
+        type: u32
+        doc: The process that opened it, in the initial namespace.
+      - {name: uid, type: u32, doc: The effective user of that process.}
+      - {name: pool-size, type: u32, doc: Bytes of the pool that are backed.}
+      - {name: channels, type: u32}
+      - {name: drops, type: nest, nested-attributes: drops}
+
+  - name: channel
+    doc: |
+      The process itself reports state, path, window, credit and retransmits,
+      so they can have any value.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: mport, type: u32}
+      - {name: name, type: string, checks: {max-len: 63}}
+      - {name: peer, type: u32, doc: Its id. Absent until there is one.}
+      - {name: endpoint, type: u32}
+      - {name: pid, type: u32}
+      - name: state
+        type: u32
+        doc: From 0, they are UC, URP, UBB, NM, CGST, HG and DEL.
+      - {name: path, type: u32, doc: 0 is the mailbox.}
+      - {name: window, type: u32, doc: In frames.}
+      - {name: credit, type: u32, doc: Frames that the peer has room for.}
+      - {name: retransmits, type: u32}
+      - {name: tx-frames, type: u64, doc: Data frames sent or sent again.}
+      - {name: tx-bytes, type: u64, doc: Their payload.}
+      - {name: rx-frames, type: u64}
+      - {name: rx-bytes, type: u64}
+
+operations:
+  list:
+    - name: mport-get
+      doc: Get one mport, or dump them.
+      attribute-set: mport
+      do:
+        request: &mport-request
+          attributes: [index]
+        reply: &mport-reply
+          attributes:
+            - index
+            - name
+            - identity
+            - id
+            - id-bits
+            - mailbox
+            - mailbox-open
+            - link-up
+            - endpoints
+            - tx-messages
+            - tx-frames
+            - rx-messages
+            - rx-frames
+            - nudges
+            - reopens
+            - drops
+      dump:
+        request: *mport-request
+        reply: *mport-reply
+
+    - name: mport-set
+      doc: |
+        Give an mport its id, which also enables its port, or choose its
+        mailbox. Needs CAP_SYS_RAWIO. Neither can change while a file on the
+        mport has rings.
+      attribute-set: mport
+      do:
+        request:
+          attributes: [index, id, mailbox]
+
+    - name: endpoint-get
+      doc: Get one endpoint, or dump them.
+      attribute-set: endpoint
+      do:
+        request: &endpoint-request
+          attributes: [mport, number]
+        reply: &endpoint-reply
+          attributes: [mport, number, pid, uid, pool-size, channels, drops]
+      dump:
+        request: *endpoint-request
+        reply: *endpoint-reply
+
+    - name: channel-get
+      doc: |
+        Get one channel, or dump them. Without a peer, it gets the first of
+        that name.
+      attribute-set: channel
+      do:
+        request: &channel-request
+          attributes: [mport, name, peer]
+        reply: &channel-reply
+          attributes:
+            - mport
+            - name
+            - peer
+            - endpoint
+            - pid
+            - state
+            - path
+            - window
+            - credit
+            - retransmits
+            - tx-frames
+            - tx-bytes
+            - rx-frames
+            - rx-bytes
+      dump:
+        request: *channel-request
+        reply: *channel-reply

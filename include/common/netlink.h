@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Which netlink attribute carries which field of a report. The kernel writes
+ * by these tables and the library reads by them.
+ */
+#ifndef RIOVC_COMMON_NETLINK_H
+#define RIOVC_COMMON_NETLINK_H
+
+#include <common/report.h>
+#include <uapi/riovc_netlink.h>
+
+union riovc_report {
+	struct riovc_mport_report mport;
+	struct riovc_endpoint_report endpoint;
+	struct riovc_channel_report channel;
+};
+
+enum riovc_field_type {
+	RIOVC_FIELD_NONE,
+	RIOVC_FIELD_FLAG, /* a u32; no attribute for 0 */
+	RIOVC_FIELD_ID, /* a u32; no attribute for RIOVC_ID_NONE */
+	RIOVC_FIELD_U32,
+	RIOVC_FIELD_U64,
+	RIOVC_FIELD_NAME, /* RIOVC_NAME_SIZE bytes, terminated */
+	RIOVC_FIELD_DROPS, /* RIOVC_DROP_COUNT times u64 */
+};
+
+_Static_assert(RIOVC_MPORT_NAME_SIZE == RIOVC_NAME_SIZE, "one type of name");
+
+struct riovc_field {
+	enum riovc_field_type type;
+	u32 offset; /* in union riovc_report */
+};
+
+struct riovc_layout {
+	const struct riovc_field *fields; /* by attribute */
+	u16 count;
+	u8 command;
+};
+
+#define RIOVC_FIELD(attribute, type, member)          \
+	[RIOVC_A_##attribute] = { RIOVC_FIELD_##type, \
+				  offsetof(union riovc_report, member) }
+
+static const struct riovc_field riovc_mport_fields[] = {
+	RIOVC_FIELD(MPORT_INDEX, U32, mport.index),
+	RIOVC_FIELD(MPORT_NAME, NAME, mport.name),
+	RIOVC_FIELD(MPORT_IDENTITY, U32, mport.identity),
+	RIOVC_FIELD(MPORT_ID, ID, mport.id),
+	RIOVC_FIELD(MPORT_ID_BITS, U32, mport.id_bits),
+	RIOVC_FIELD(MPORT_MAILBOX, U32, mport.mailbox),
+	RIOVC_FIELD(MPORT_MAILBOX_OPEN, FLAG, mport.mailbox_open),
+	RIOVC_FIELD(MPORT_LINK_UP, FLAG, mport.link_up),
+	RIOVC_FIELD(MPORT_ENDPOINTS, U32, mport.endpoints),
+	RIOVC_FIELD(MPORT_TX_MESSAGES, U64, mport.counters.tx_messages),
+	RIOVC_FIELD(MPORT_TX_FRAMES, U64, mport.counters.tx_frames),
+	RIOVC_FIELD(MPORT_RX_MESSAGES, U64, mport.counters.rx_messages),
+	RIOVC_FIELD(MPORT_RX_FRAMES, U64, mport.counters.rx_frames),
+	RIOVC_FIELD(MPORT_NUDGES, U64, mport.counters.nudges),
+	RIOVC_FIELD(MPORT_REOPENS, U64, mport.counters.reopens),
+	RIOVC_FIELD(MPORT_DROPS, DROPS, mport.counters.drops),
+};
+
+static const struct riovc_field riovc_endpoint_fields[] = {
+	RIOVC_FIELD(ENDPOINT_MPORT, U32, endpoint.mport),
+	RIOVC_FIELD(ENDPOINT_NUMBER, U32, endpoint.endpoint),
+	RIOVC_FIELD(ENDPOINT_PID, U32, endpoint.pid),
+	RIOVC_FIELD(ENDPOINT_UID, U32, endpoint.uid),
+	RIOVC_FIELD(ENDPOINT_POOL_SIZE, U32, endpoint.pool_size),
+	RIOVC_FIELD(ENDPOINT_CHANNELS, U32, endpoint.channels),
+	RIOVC_FIELD(ENDPOINT_DROPS, DROPS, endpoint.drops),
+};
+
+static const struct riovc_field riovc_channel_fields[] = {
+	RIOVC_FIELD(CHANNEL_MPORT, U32, channel.mport),
+	RIOVC_FIELD(CHANNEL_NAME, NAME, channel.name),
+	RIOVC_FIELD(CHANNEL_PEER, ID, channel.peer),
+	RIOVC_FIELD(CHANNEL_ENDPOINT, U32, channel.endpoint),
+	RIOVC_FIELD(CHANNEL_PID, U32, channel.pid),
+	RIOVC_FIELD(CHANNEL_STATE, U32, channel.state),
+	RIOVC_FIELD(CHANNEL_PATH, U32, channel.path),
+	RIOVC_FIELD(CHANNEL_WINDOW, U32, channel.window),
+	RIOVC_FIELD(CHANNEL_CREDIT, U32, channel.credit),
+	RIOVC_FIELD(CHANNEL_RETRANSMITS, U32, channel.retransmits),
+	RIOVC_FIELD(CHANNEL_TX_FRAMES, U64, channel.tx_frames),
+	RIOVC_FIELD(CHANNEL_TX_BYTES, U64, channel.tx_bytes),
+	RIOVC_FIELD(CHANNEL_RX_FRAMES, U64, channel.rx_frames),
+	RIOVC_FIELD(CHANNEL_RX_BYTES, U64, channel.rx_bytes),
+};
+
+static const struct riovc_layout riovc_mport_layout = {
+	.fields = riovc_mport_fields,
+	.count = ARRAY_SIZE(riovc_mport_fields),
+	.command = RIOVC_CMD_MPORT_GET,
+};
+
+static const struct riovc_layout riovc_endpoint_layout = {
+	.fields = riovc_endpoint_fields,
+	.count = ARRAY_SIZE(riovc_endpoint_fields),
+	.command = RIOVC_CMD_ENDPOINT_GET,
+};
+
+static const struct riovc_layout riovc_channel_layout = {
+	.fields = riovc_channel_fields,
+	.count = ARRAY_SIZE(riovc_channel_fields),
+	.command = RIOVC_CMD_CHANNEL_GET,
+};
+
+#endif

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR MIT) */
+/*
+ * The generic netlink family that manages riovc.ko. docs/netlink/riovc.yaml
+ * describes each attribute. Values are only ever added.
+ *
+ * A GET gives one object, and needs the attributes marked "key". With
+ * NLM_F_DUMP it gives one message for each object that matches the attributes
+ * marked "key" or "filter", all of which are then optional.
+ */
+#ifndef _UAPI_RIOVC_NETLINK_H
+#define _UAPI_RIOVC_NETLINK_H
+
+#define RIOVC_FAMILY_NAME "riovc"
+#define RIOVC_FAMILY_VERSION 1
+
+enum {
+	RIOVC_CMD_MPORT_GET = 1,
+	/* Takes INDEX, and ID, MAILBOX or both. Needs CAP_SYS_RAWIO. */
+	RIOVC_CMD_MPORT_SET,
+	RIOVC_CMD_ENDPOINT_GET,
+	RIOVC_CMD_CHANNEL_GET,
+};
+
+/* These are the same in every set that has them. */
+enum {
+	RIOVC_A_PAD = 1,
+	RIOVC_A_MPORT,
+};
+
+/* In a DROPS nest, each enum riovc_drop has a u64 at this plus its value. */
+#define RIOVC_A_DROPS_FIRST 2
+
+enum {
+	RIOVC_A_MPORT_INDEX = RIOVC_A_MPORT, /* u32, key */
+	RIOVC_A_MPORT_NAME, /* string */
+	RIOVC_A_MPORT_IDENTITY, /* u32 */
+	RIOVC_A_MPORT_ID, /* u32; absent until it has one */
+	RIOVC_A_MPORT_ID_BITS, /* u32 */
+	RIOVC_A_MPORT_MAILBOX, /* u32 */
+	RIOVC_A_MPORT_MAILBOX_OPEN, /* flag */
+	RIOVC_A_MPORT_LINK_UP, /* flag */
+	RIOVC_A_MPORT_ENDPOINTS, /* u32 */
+	RIOVC_A_MPORT_TX_MESSAGES, /* u64 */
+	RIOVC_A_MPORT_TX_FRAMES, /* u64 */
+	RIOVC_A_MPORT_RX_MESSAGES, /* u64 */
+	RIOVC_A_MPORT_RX_FRAMES, /* u64 */
+	RIOVC_A_MPORT_NUDGES, /* u64 */
+	RIOVC_A_MPORT_REOPENS, /* u64 */
+	RIOVC_A_MPORT_DROPS, /* nest */
+};
+
+enum {
+	RIOVC_A_ENDPOINT_MPORT = RIOVC_A_MPORT, /* u32, key */
+	RIOVC_A_ENDPOINT_NUMBER, /* u32, key */
+	RIOVC_A_ENDPOINT_PID, /* u32 */
+	RIOVC_A_ENDPOINT_UID, /* u32 */
+	RIOVC_A_ENDPOINT_POOL_SIZE, /* u32 */
+	RIOVC_A_ENDPOINT_CHANNELS, /* u32 */
+	RIOVC_A_ENDPOINT_DROPS, /* nest */
+};
+
+enum {
+	RIOVC_A_CHANNEL_MPORT = RIOVC_A_MPORT, /* u32, key */
+	RIOVC_A_CHANNEL_NAME, /* string, key */
+	RIOVC_A_CHANNEL_PEER, /* u32, filter; absent until it has one */
+	RIOVC_A_CHANNEL_ENDPOINT, /* u32 */
+	RIOVC_A_CHANNEL_PID, /* u32 */
+	RIOVC_A_CHANNEL_STATE, /* u32 */
+	RIOVC_A_CHANNEL_PATH, /* u32 */
+	RIOVC_A_CHANNEL_WINDOW, /* u32 */
+	RIOVC_A_CHANNEL_CREDIT, /* u32 */
+	RIOVC_A_CHANNEL_RETRANSMITS, /* u32 */
+	RIOVC_A_CHANNEL_TX_FRAMES, /* u64 */
+	RIOVC_A_CHANNEL_TX_BYTES, /* u64 */
+	RIOVC_A_CHANNEL_RX_FRAMES, /* u64 */
+	RIOVC_A_CHANNEL_RX_BYTES, /* u64 */
+};
+
+#endif

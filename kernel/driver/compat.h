@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The newer spelling of what has changed since Linux 6.1. */
+#ifndef RIOVC_DRIVER_COMPAT_H
+#define RIOVC_DRIVER_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#define vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+#define CLASS_INTERFACE_PARAMETERS \
+	struct device *dev, struct class_interface *interface
+#else
+#define CLASS_INTERFACE_PARAMETERS struct device *dev
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 6, 0)
+#define genl_dump_attrs(cb) (genl_dumpit_info(cb)->attrs)
+#else
+#define genl_dump_attrs(cb) (genl_info_dump(cb)->attrs)
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+static inline void riovc_hrtimer_setup(
+	struct hrtimer *timer,
+	enum hrtimer_restart (*function)(struct hrtimer *timer),
+	clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+
+#define hrtimer_setup riovc_hrtimer_setup
+#endif
+
+#endif

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RIOVC_DRIVER_FILE_H
+#define RIOVC_DRIVER_FILE_H
+
+#include <linux/fs.h>
+#include <linux/hrtimer.h>
+#include <linux/poll.h>
+#include <linux/wait.h>
+#include <linux/xarray.h>
+
+/**
+ * struct riovc_file - an open /dev/riovcN
+ * @device: its mport
+ * @endpoint: its part of the driver core
+ * @waiters: threads in RIOVC_IOC_WAIT. Its lock guards @alarm and @woken.
+ * @pollers: poll() and epoll
+ * @timer: wakes @waiters
+ * @alarm: when @timer will, or KTIME_MAX
+ * @woken: RIOVC_IOC_WAKE was called, and no wait has ended since
+ * @map_size: how much may be mapped; 0 until RIOVC_IOC_SETUP
+ * @segments: the kernel's address for each backed segment of the mapping
+ */
+struct riovc_file {
+	struct riovc_device *device;
+	struct riovc_endpoint *endpoint;
+	wait_queue_head_t waiters;
+	wait_queue_head_t pollers;
+	struct hrtimer timer;
+	ktime_t alarm;
+	bool woken;
+	u32 map_size;
+	struct xarray segments;
+};
+
+/* file.c */
+extern const struct file_operations riovc_file_operations;
+
+/* memory.c */
+void *riovc_memory_share(void *context, u32 offset, u32 size);
+void riovc_memory_unshare(void *context, void *memory, u32 size);
+int riovc_memory_map(struct file *filp, struct vm_area_struct *vma);
+
+/* wait.c */
+void riovc_wait_init(struct riovc_file *file);
+void riovc_wait_exit(struct riovc_file *file);
+int riovc_wait(struct riovc_file *file, u32 timeout_ms);
+void riovc_wait_wake(struct riovc_file *file);
+void riovc_wait_notify(void *context);
+__poll_t riovc_wait_poll(struct file *filp, poll_table *table);
+
+#endif
