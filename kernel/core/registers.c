@@ -17,7 +17,7 @@ static int read_local(struct riovc_core *core, u32 offset, u32 *value)
 	return core->ops->local_read(core->host, offset, value);
 }
 
-static int set_bits(struct riovc_core *core, u32 offset, u32 bits)
+static int set_register_bits(struct riovc_core *core, u32 offset, u32 bits)
 {
 	u32 value;
 	const int error = read_local(core, offset, &value);
@@ -62,11 +62,12 @@ int riovc_write_id(struct riovc_core *core, u16 id)
 		((u32)id << REG_BASE_ID_8_SHIFT & REG_BASE_ID_8) | id);
 
 	if (!error)
-		error = set_bits(core, port_register(core, REG_PORT_CONTROL),
-				 REG_PORT_CONTROL_INPUT_ENABLE |
-					 REG_PORT_CONTROL_OUTPUT_ENABLE);
+		error = set_register_bits(
+			core, port_register(core, REG_PORT_CONTROL),
+			REG_PORT_CONTROL_INPUT_ENABLE |
+				REG_PORT_CONTROL_OUTPUT_ENABLE);
 	if (!error)
-		error = set_bits(
+		error = set_register_bits(
 			core, core->config.serial_block + REG_GENERAL_CONTROL,
 			REG_GENERAL_CONTROL_MASTER);
 	return error;
