@@ -67,6 +67,18 @@ static inline size_t image_size(const struct image_header *header)
 			  be16_to_cpu(header->links));
 }
 
+static inline const struct image_node *image_nodes(
+	const struct image_header *header)
+{
+	return (const void *)(header + 1);
+}
+
+static inline const struct image_link *image_links(
+	const struct image_header *header)
+{
+	return (const void *)(image_nodes(header) + be16_to_cpu(header->nodes));
+}
+
 /* The standard's code for a lane rate, or 0 if the model has no such rate. */
 static inline u32 image_rate_code(u32 mbaud)
 {

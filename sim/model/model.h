@@ -67,8 +67,9 @@ struct model_config {
 	/* Links take time. Else a message lands before its send returns. */
 	bool timed;
 	/*
-	 * Mports also lose receive interrupts and doorbells, and replay old
-	 * messages. riovc survives that; rio_cm and rionet do not.
+	 * Mports also lose receive interrupts and doorbells, report stale
+	 * slots, replay old messages, and call back before an open returns.
+	 * riovc survives that; rio_cm and rionet do not.
 	 */
 	bool harsh;
 };
@@ -142,8 +143,8 @@ u32 model_mailboxes(const struct model_node *node);
 
 /*
  * These four sleep. A mailbox that is taken or absent gives -EBUSY. A Tsi721
- * latches @host_id, the kernel's host_deviceid or -1, at its first open. An
- * open raises the line, so that a callback can come before it returns.
+ * latches @host_id, the kernel's host_deviceid or -1, at its first open. If
+ * harsh, that raises the line, so a callback can come before the open returns.
  */
 int model_open_inbound(struct model_node *node, u32 mailbox, u32 entries,
 		       int host_id);

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: MIT
+/*
+ * An mport's interrupts. A cause is a flag, so repeats merge, and causes that
+ * are pending together come out in any order.
+ */
+#include "sim/model/internal.h"
+
+static void raise_line(struct model_mport *mport, enum model_line line)
+{
+	if (!mport->started || mport->raised[line] || !mport->causes[line])
+		return;
+	mport->raised[line] = true;
+	mport->node->model->ops->raise(mport->handle, line);
+}
+
+void model_interrupt(struct model_mport *mport, u32 cause)
+{
+	const enum model_line line = cause == CAUSE_DOORBELL ?
+					     mport->personality->doorbell_line :
+					     MODEL_LINE_IRQ;
+
+	mport->causes[line] |= cause & ~mport->masked;
+	raise_line(mport, line);
+}
+
+/* What is pending of @causes, and any more, until a mailbox opens again. */
+void model_interrupt_mask(struct model_mport *mport, u32 causes)
+{
+	mport->masked |= causes;
+	mport->causes[MODEL_LINE_IRQ] &= ~causes;
+	mport->causes[MODEL_LINE_WORK] &= ~causes;
+}
+
+/*
+ * The Tsi721 driver overwrites its interrupt mask after it has announced the
+ * mport. Without MSI-X, a mailbox that was opened by then stays deaf.
+ */
+void model_interrupt_unmask(struct model_mport *mport, u32 causes)
+{
+	const struct model_node *node = mport->node;
+
+	if (node->flags & MODEL_NODE_REMOVED ||
+	    (!mport->started && model_is_tsi721(node) &&
+	     node->model->config.harsh))
+		mport->masked |= causes;
+	else
+		mport->masked &= ~causes;
+}
+
+void model_start(struct model_node *node, void *handle)
+{
+	struct model_mport *mport = node->mport;
+	unsigned long flags;
+
+	env_lock(&node->model->lock, flags);
+	mport->handle = handle;
+	mport->started = true;
+	raise_line(mport, MODEL_LINE_IRQ);
+	raise_line(mport, MODEL_LINE_WORK);
+	env_unlock(&node->model->lock, flags);
+}
+
+/* The number of one of the bits that are set in @causes. */
+static u32 pick(struct model_node *node, u32 causes)
+{
+	u32 some = 0;
+
+	if (causes & (causes - 1))
+		some = causes & model_random(&node->random);
+	return fls(some ?: causes) - 1;
+}
+
+static void take(struct model_mport *mport, u32 *causes,
+		 struct model_event *event)
+{
+	struct model_node *node = mport->node;
+	const u32 bit = pick(node, *causes);
+	const u32 mailbox = bit % MODEL_MAILBOXES;
+	const struct model_outbound *box = &mport->outbound[mailbox];
+
+	*causes &= ~(1U << bit);
+	*event = (struct model_event){
+		.kind = MODEL_EVENT_SENT,
+		.mailbox = mailbox,
+		.mailbox_argument = model_is_tsi721(node) ? (int)mailbox : -1,
+		.slot = -1,
+	};
+
+	switch (1U << (bit - mailbox)) {
+	case CAUSE_SENT:
+		event->slot = box->reported & (box->ring.entries - 1);
+		if (model_chance(&node->random, mport->quirks.stale_completion))
+			*causes |= CAUSE_STALE << mailbox;
+		break;
+	case CAUSE_STALE:
+		event->slot = box->stale & (box->ring.entries - 1);
+		break;
+	case CAUSE_RECEIVED:
+		event->kind = MODEL_EVENT_RECEIVED;
+		break;
+	default:
+		if (model_doorbell_take(mport, event))
+			*causes |= CAUSE_DOORBELL;
+	}
+}
+
+bool model_next_event(struct model_node *node, enum model_line line,
+		      struct model_event *event)
+{
+	struct model_mport *mport = node->mport;
+	unsigned long flags;
+	bool pending;
+
+	env_lock(&node->model->lock, flags);
+	pending = mport->started && mport->causes[line];
+	if (pending)
+		take(mport, &mport->causes[line], event);
+	else
+		mport->raised[line] = false;
+	env_unlock(&node->model->lock, flags);
+	return pending;
+}

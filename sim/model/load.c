@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: MIT
+/* Building a fabric from an image that has been checked. */
+#include "sim/model/internal.h"
+
+/* One for each outbound mailbox, and one for doorbells. */
+#define TIMERS_PER_MPORT (MODEL_MAILBOXES + 1)
+
+static const struct model_personality tsi721 = {
+	.mailboxes = 4,
+	.entries_min = 32,
+	.entries_max = 512,
+	.local_size = 0x80000,
+	.read_error = -EIO,
+	.write_error = -EIO,
+	.doorbell_line = MODEL_LINE_WORK,
+};
+
+static const struct model_personality freescale = {
+	.mailboxes = 1,
+	.entries_min = 2,
+	.entries_max = 2048,
+	.local_size = 0x20000,
+	.read_error = -EFAULT,
+	.write_error = 0,
+	.doorbell_line = MODEL_LINE_IRQ,
+};
+
+static const struct model_quirks usual_quirks = {
+	.withhold_completion = 2 * MODEL_PERCENT,
+};
+
+static const struct model_quirks harsh_quirks = {
+	.withhold_completion = 2 * MODEL_PERCENT,
+	.stale_completion = 2 * MODEL_PERCENT,
+	.lose_receive_interrupt = MODEL_PERCENT / 10,
+	.lose_doorbell = 50 * MODEL_PERCENT,
+	.replay = 50 * MODEL_PERCENT,
+};
+
+static int add_mport(struct model_node *node)
+{
+	struct model *model = node->model;
+	struct model_mport *mport = env_zalloc(sizeof(*mport));
+	u32 i;
+
+	if (!mport)
+		return -ENOMEM;
+	node->mport = mport;
+	mport->node = node;
+	mport->number = model->fabric.mports++;
+	mport->personality = model_is_tsi721(node) ? &tsi721 : &freescale;
+	mport->quirks = model->config.harsh ? harsh_quirks : usual_quirks;
+	for (i = 0; i < MODEL_MAILBOXES; i++) {
+		model_outbound_init(&mport->outbound[i], node);
+		INIT_LIST_HEAD(&mport->inbound[i].retrying);
+	}
+	model_doorbell_init(mport);
+	return 0;
+}
+
+static int add_routes(struct model_node *node)
+{
+	node->routes = env_zalloc(BIT(node->id_bits));
+	if (!node->routes)
+		return -ENOMEM;
+	memset(node->routes, REG_ROUTE_UNSET, BIT(node->id_bits));
+	return 0;
+}
+
+static int load_node(struct model *model, const struct image_node *source,
+		     u32 seed)
+{
+	struct model_node *node = &model->nodes[model->fabric.nodes];
+	const u16 id = be16_to_cpu(source->id);
+	u32 i;
+
+	node->model = model;
+	node->index = model->fabric.nodes++;
+	node->part_number = be16_to_cpu(source->part);
+	node->part = part_get(node->part_number);
+	node->planned_id = id == IMAGE_NO_ID ? MODEL_NONE : id;
+	node->id_bits = model_is_tsi721(node) ? 8 : model->fabric.id_bits;
+	node->board = be16_to_cpu(source->board);
+	node->random = seed;
+	if (be16_to_cpu(source->flags) & IMAGE_NODE_HOST)
+		node->flags = MODEL_NODE_HOST;
+	memcpy(node->name, source->name, strlen(source->name));
+
+	node->ports = env_zalloc(node->part->ports * sizeof(*node->ports));
+	if (!node->ports)
+		return -ENOMEM;
+	for (i = 0; i < node->part->ports; i++)
+		node->ports[i].node = node;
+
+	model_registers_reset(node);
+	if (!model->fabric.cold)
+		model_registers_configure(node);
+
+	if (node->part->kind == PART_SWITCH)
+		return add_routes(node);
+	return part_is_mport(node->part) ? add_mport(node) : 0;
+}
+
+static struct model_port *port_at(struct model *model,
+				  const struct image_end *end)
+{
+	struct model_node *node = &model->nodes[be16_to_cpu(end->node)];
+
+	return &node->ports[be16_to_cpu(end->port)];
+}
+
+static bool load_link(struct model *model, const struct image_link *source,
+		      u32 seed)
+{
+	struct model_link *link = &model->links[model->fabric.links++];
+	struct model_port *near = port_at(model, &source->ends[0]);
+	struct model_port *far = port_at(model, &source->ends[1]);
+
+	if (near->link || far->link || near == far)
+		return false;
+
+	model_link_init(link, be16_to_cpu(source->lanes),
+			be16_to_cpu(source->mbaud));
+	link->fault.seed = seed;
+	link->random = seed;
+	near->link = link;
+	near->peer = far;
+	far->link = link;
+	far->peer = near;
+	return true;
+}
+
+/* On failure the model is left for model_destroy(). */
+int model_load(struct model *model, const void *image, const char **why)
+{
+	const struct image_header *header = image;
+	const u32 nodes = be16_to_cpu(header->nodes);
+	const u32 links = be16_to_cpu(header->links);
+	u32 seeds = model->config.seed;
+	u32 i;
+
+	model->fabric.id_bits = be16_to_cpu(header->id_bits);
+	model->fabric.cold = !!(be16_to_cpu(header->flags) & IMAGE_COLD);
+	model->nodes = env_zalloc(nodes * sizeof(*model->nodes));
+	model->links = env_zalloc((links + 1) * sizeof(*model->links));
+	model->heap = env_zalloc((nodes * TIMERS_PER_MPORT + 1) *
+				 sizeof(struct model_timer *));
+	if (!model->nodes || !model->links || !model->heap)
+		return -ENOMEM;
+
+	for (i = 0; i < nodes; i++)
+		if (load_node(model, &image_nodes(header)[i],
+			      model_random(&seeds)))
+			return -ENOMEM;
+	for (i = 0; i < links; i++) {
+		if (!load_link(model, &image_links(header)[i],
+			       model_random(&seeds))) {
+			*why = "a port is used twice";
+			return -EINVAL;
+		}
+	}
+	return model->fabric.cold ? 0 : model_compute_routes(model);
+}

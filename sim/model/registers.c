@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: MIT
+/* Configuration space. What is not here reads 0 and ignores writes. */
+#include "sim/model/internal.h"
+
+#define PORT_REGISTERS (MODEL_SERIAL_BLOCK + REG_PORT_FIRST)
+#define BASE_ID_BITS (REG_BASE_ID_8 | REG_BASE_ID_16)
+
+static bool is_switch(const struct model_node *node)
+{
+	return node->part->kind == PART_SWITCH;
+}
+
+static u32 response_timeout_bits(const struct model_node *node)
+{
+	if (is_switch(node))
+		return 0;
+	return model_is_tsi721(node) ? REG_RESPONSE_TIMEOUT_TSI721 :
+				       REG_TIMEOUT_VALUE;
+}
+
+static u32 general_control_bits(const struct model_node *node)
+{
+	if (is_switch(node))
+		return REG_GENERAL_CONTROL_DISCOVERED;
+	return REG_GENERAL_CONTROL_HOST | REG_GENERAL_CONTROL_MASTER |
+	       REG_GENERAL_CONTROL_DISCOVERED;
+}
+
+void model_registers_reset(struct model_node *node)
+{
+	node->registers = (struct model_registers){
+		.base_id = is_switch(node) ? 0 : BASE_ID_BITS,
+		.host_lock = REG_HOST_LOCK_ID,
+		.default_route = is_switch(node) ? REG_ROUTE_UNSET : 0,
+		.link_timeout = REG_TIMEOUT_VALUE,
+		.response_timeout = response_timeout_bits(node),
+	};
+}
+
+/* As an enumerating host leaves a device. */
+void model_registers_configure(struct model_node *node)
+{
+	struct model_registers *registers = &node->registers;
+	const u32 id = node->planned_id;
+	u32 i;
+
+	if (id != MODEL_NONE)
+		registers->base_id =
+			(id << REG_BASE_ID_8_SHIFT & REG_BASE_ID_8) | id;
+	registers->component_tag = node->index + 1;
+	registers->general_control = general_control_bits(node);
+	if (!(node->flags & MODEL_NODE_HOST))
+		registers->general_control &= ~REG_GENERAL_CONTROL_HOST;
+	for (i = 0; i < node->part->ports; i++)
+		node->ports[i].control = REG_PORT_CONTROL_INPUT_ENABLE |
+					 REG_PORT_CONTROL_OUTPUT_ENABLE;
+}
+
+static u32 features(const struct model_node *node)
+{
+	static const u32 by_kind[] = {
+		[PART_DEVICE] = REG_FEATURES_MEMORY,
+		[PART_TSI721] = REG_FEATURES_BRIDGE | REG_FEATURES_MEMORY,
+		[PART_FREESCALE] = REG_FEATURES_PROCESSOR | REG_FEATURES_MEMORY,
+		[PART_SWITCH] = REG_FEATURES_SWITCH |
+				REG_FEATURES_STANDARD_ROUTES |
+				REG_FEATURES_EXTENDED_ROUTES,
+	};
+
+	return by_kind[node->part->kind] | REG_FEATURES_DEV16 |
+	       REG_FEATURES_CHAIN | REG_FEATURES_ADDRESS_34 |
+	       (node->part->ports > 1 ? REG_FEATURES_MULTIPORT : 0);
+}
+
+static u32 operations(const struct model_node *node)
+{
+	if (is_switch(node))
+		return 0;
+	return REG_OPS_READ | REG_OPS_WRITE | REG_OPS_SWRITE |
+	       REG_OPS_NWRITE_R | REG_OPS_DOORBELL |
+	       (node->mport ? REG_OPS_MESSAGE : 0);
+}
+
+/* The entry behind byte @lane of the route port register, or NULL. */
+static u8 *selected_route(const struct model_node *node, u32 lane)
+{
+	const u32 select = node->registers.route_select;
+	const u32 id = (select & REG_ROUTE_SELECT_ID) + lane;
+
+	if (!node->routes || id > model_id_mask(node) ||
+	    (lane && !(select & REG_ROUTE_SELECT_FOUR)))
+		return NULL;
+	return &node->routes[id];
+}
+
+static u32 read_routes(const struct model_node *node)
+{
+	u32 lane, value = 0;
+
+	if (node->routes && !selected_route(node, 0))
+		return REG_ROUTE_UNSET;
+	for (lane = 0; lane < sizeof(value); lane++) {
+		const u8 *entry = selected_route(node, lane);
+
+		if (entry)
+			value |= (u32)*entry << 8 * lane;
+	}
+	return value;
+}
+
+static void write_routes(struct model_node *node, u32 value)
+{
+	u32 lane;
+
+	for (lane = 0; lane < sizeof(value); lane++) {
+		u8 *entry = selected_route(node, lane);
+
+		if (entry)
+			*entry = value >> 8 * lane;
+	}
+}
+
+/* The port that has *@offset, which becomes that of port 0 in the block. */
+static struct model_port *port_of(const struct model_node *node, u32 *offset)
+{
+	const u32 number = (*offset - PORT_REGISTERS) / REG_PORT_STRIDE_MAP1;
+
+	if (*offset < PORT_REGISTERS || number >= node->part->ports)
+		return NULL;
+	*offset -= MODEL_SERIAL_BLOCK + number * REG_PORT_STRIDE_MAP1;
+	return &node->ports[number];
+}
+
+static u32 read_control(const struct model_port *port)
+{
+	const u32 value = port->control | REG_PORT_CONTROL_SUPPORTS_2X |
+			  REG_PORT_CONTROL_SUPPORTS_4X |
+			  REG_PORT_CONTROL_SERIAL;
+
+	if (!model_port_ok(port) || port->link->lanes == 1)
+		return value;
+	return value | (port->link->lanes == 4 ? REG_PORT_CONTROL_TRAINED_4X :
+						 REG_PORT_CONTROL_TRAINED_2X);
+}
+
+static u32 read_control2(const struct model_port *port)
+{
+	const u32 code = port->link ? image_rate_code(port->link->mbaud) : 0;
+
+	if (!code)
+		return 0;
+	return REG_PORT_CONTROL2_1250 >> 2 * (code - 1) |
+	       (model_port_ok(port) ? code << REG_PORT_CONTROL2_RATE_SHIFT : 0);
+}
+
+static u32 read_port(const struct model_node *node, u32 offset)
+{
+	const struct model_port *port = port_of(node, &offset);
+
+	if (!port)
+		return 0;
+	switch (offset) {
+	case REG_PORT_CONTROL2:
+		return read_control2(port);
+	case REG_PORT_STATUS:
+		return port->sticky |
+		       (model_port_ok(port) ? REG_PORT_STATUS_OK :
+					      REG_PORT_STATUS_UNINITIALISED);
+	case REG_PORT_CONTROL:
+		return read_control(port);
+	default:
+		return 0;
+	}
+}
+
+static void write_port(struct model_node *node, u32 offset, u32 value)
+{
+	struct model_port *port = port_of(node, &offset);
+
+	if (port && offset == REG_PORT_STATUS)
+		port->sticky &= ~(value & REG_PORT_STATUS_STICKY);
+	if (port && offset == REG_PORT_CONTROL)
+		port->control = value & REG_PORT_CONTROL_WRITABLE;
+}
+
+/* Of the node that has the port @entry, by which the read arrived. */
+u32 model_register_read(struct model_port *entry, u32 offset)
+{
+	const struct model_node *node = entry->node;
+	const struct model_registers *registers = &node->registers;
+
+	switch (offset) {
+	case REG_DEVICE_IDENTITY:
+		return node->part->identity;
+	case REG_ASSEMBLY_INFO:
+		return MODEL_SERIAL_BLOCK;
+	case REG_FEATURES:
+		return features(node);
+	case REG_PORT_INFO:
+		return node->part->ports << REG_PORT_INFO_COUNT_SHIFT |
+		       (u32)(entry - node->ports);
+	case REG_SOURCE_OPS:
+	case REG_DESTINATION_OPS:
+		return operations(node);
+	case REG_ROUTE_LIMIT:
+		return is_switch(node) ? model_id_mask(node) : 0;
+	case REG_LOGICAL_CONTROL:
+		return is_switch(node) ? 0 : REG_LOGICAL_CONTROL_ADDRESS_34;
+	case REG_BASE_ID:
+		return registers->base_id;
+	case REG_HOST_LOCK:
+		return registers->host_lock;
+	case REG_COMPONENT_TAG:
+		return registers->component_tag;
+	case REG_ROUTE_SELECT:
+		return registers->route_select;
+	case REG_ROUTE_PORT:
+		return read_routes(node);
+	case REG_ROUTE_DEFAULT:
+		return registers->default_route;
+	case MODEL_SERIAL_BLOCK:
+		return is_switch(node) ? REG_BLOCK_SERIAL_SWITCH :
+					 REG_BLOCK_SERIAL_ENDPOINT;
+	case MODEL_SERIAL_BLOCK + REG_LINK_TIMEOUT:
+		return registers->link_timeout;
+	case MODEL_SERIAL_BLOCK + REG_RESPONSE_TIMEOUT:
+		return registers->response_timeout;
+	case MODEL_SERIAL_BLOCK + REG_GENERAL_CONTROL:
+		return registers->general_control;
+	case REG_TSI721_INBOUND_ID:
+		return registers->inbound_id;
+	default:
+		return read_port(node, offset);
+	}
+}
+
+/* The first write sticks, and only the same value releases it. */
+static void write_host_lock(struct model_registers *registers, u32 id)
+{
+	if (registers->host_lock == REG_HOST_LOCK_ID)
+		registers->host_lock = id;
+	else if (registers->host_lock == id)
+		registers->host_lock = REG_HOST_LOCK_ID;
+}
+
+void model_register_write(struct model_node *node, u32 offset, u32 value)
+{
+	struct model_registers *registers = &node->registers;
+
+	switch (offset) {
+	case REG_BASE_ID:
+		if (!is_switch(node))
+			registers->base_id = value & BASE_ID_BITS;
+		break;
+	case REG_HOST_LOCK:
+		write_host_lock(registers, value & REG_HOST_LOCK_ID);
+		break;
+	case REG_COMPONENT_TAG:
+		registers->component_tag = value;
+		break;
+	case REG_ROUTE_SELECT:
+		if (is_switch(node))
+			registers->route_select = value &
+						  (REG_ROUTE_SELECT_FOUR |
+						   REG_ROUTE_SELECT_ID);
+		break;
+	case REG_ROUTE_PORT:
+		write_routes(node, value);
+		break;
+	case REG_ROUTE_DEFAULT:
+		if (is_switch(node))
+			registers->default_route = (u8)value;
+		break;
+	case MODEL_SERIAL_BLOCK + REG_LINK_TIMEOUT:
+		registers->link_timeout = value & REG_TIMEOUT_VALUE;
+		break;
+	case MODEL_SERIAL_BLOCK + REG_RESPONSE_TIMEOUT:
+		registers->response_timeout = value &
+					      response_timeout_bits(node);
+		break;
+	case MODEL_SERIAL_BLOCK + REG_GENERAL_CONTROL:
+		registers->general_control = value & general_control_bits(node);
+		break;
+	case REG_TSI721_INBOUND_ID:
+		if (model_is_tsi721(node))
+			registers->inbound_id = (u16)value;
+		break;
+	default:
+		write_port(node, offset, value);
+	}
+}
