@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: MIT
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "tools/rioctl/channel.h"
+#include "tools/rioctl/message.h"
+#include "tools/rioctl/target.h"
+
+#define DAY_MS 86400000ULL
+#define WINDOW_MAX 4096
+#define BATCH_BYTES (256U << 10)
+
+static u64 timeout_ms = UNSET;
+static u64 peer_timeout_ms = 10000;
+static u64 window = UNSET;
+static u64 ack_policy = RIOVC_ACK_ADAPTIVE;
+
+const struct setting channel_settings[] = {
+	{ "timeout", "SECONDS", "wait this long for the peer to open its end",
+	  VALUE_SECONDS, .value = &timeout_ms, .min = 1, .max = 10 * DAY_MS },
+	{ "peer-timeout", "SECONDS", "a node this silent is dead (default 10)",
+	  VALUE_SECONDS, .value = &peer_timeout_ms, .min = 100, .max = DAY_MS },
+	{ "window", "FRAMES", "room at this end (default: the plan's, or 64)",
+	  VALUE_NUMBER, .value = &window, .min = 1, .max = WINDOW_MAX },
+	/* In the order of enum riovc_ack_policy. */
+	{ "ack", "adaptive|half-queue", "when this end acknowledges",
+	  VALUE_CHOICE, .value = &ack_policy },
+	{}
+};
+
+u64 clock_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+int channel_check_name(const char *name)
+{
+	const size_t length = strlen(name);
+
+	if (length && length < RIOVC_NAME_SIZE)
+		return STATUS_DONE;
+	return complain(STATUS_USAGE,
+			"a channel's name has 1 to %d bytes, not %zu",
+			RIOVC_NAME_SIZE - 1, length);
+}
+
+static int follow_plan(struct channel_end *end, bool need_peer)
+{
+	const struct plan_channel *entry = NULL;
+	const struct plan_node *peer;
+
+	if (target.plan)
+		entry = plan_channel_by_name(target.plan, end->name);
+	/* A plan ignores letter case, but on the wire a name is its bytes. */
+	if (!entry || strcmp(entry->name, end->name) != 0) {
+		if (!entry || !need_peer)
+			return STATUS_DONE;
+		return complain(
+			STATUS_USAGE,
+			"%s:%u spells this channel '%s'; use that, or name the peer",
+			target.plan->source, entry->line, entry->name);
+	}
+
+	if (window == UNSET && entry->window)
+		window = entry->window;
+	if (!need_peer)
+		return STATUS_DONE;
+	peer = plan_channel_peer(entry, target_local_node());
+	if (!peer)
+		return complain(
+			STATUS_USAGE,
+			"%s:%u puts '%s' between %s and %s, but this is %s; choose an end with -n",
+			target.plan->source, entry->line, entry->name,
+			entry->ends[0]->name, entry->ends[1]->name,
+			target.local->name);
+	end->peer = (int)peer->id;
+	return STATUS_DONE;
+}
+
+static void label_peer(struct channel_end *end)
+{
+	const char *name = target_peer_name(end->peer);
+
+	if (name || end->peer == RIOVC_PEER_ANY)
+		snprintf(end->peer_label, sizeof(end->peer_label), "%s",
+			 name ?: "any peer");
+	else
+		snprintf(end->peer_label, sizeof(end->peer_label), "id %d",
+			 end->peer);
+}
+
+/* Returns 0 or a negative errno. */
+static int open_with(struct channel_end *end, struct riovc_options *options)
+{
+	const struct {
+		enum riovc_option option;
+		u64 value;
+	} choices[] = {
+		{ RIOVC_OPT_POOL_LIMIT, CHANNEL_POOL_LIMIT },
+		{ RIOVC_OPT_PEER_TIMEOUT, peer_timeout_ms },
+		{ RIOVC_OPT_WINDOW, window },
+		{ RIOVC_OPT_ACK_POLICY, ack_policy },
+	};
+	sigset_t all, before;
+	int error = 0;
+
+	for (size_t i = 0; !error && i < ARRAY_SIZE(choices); i++)
+		if (choices[i].value != UNSET)
+			error = riovc_options_set(options, choices[i].option,
+						  choices[i].value);
+	if (error)
+		return error;
+
+	/* Signals must interrupt this thread, so the library's gets none. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	error = riovc_context_new(&end->context, target.local->number, options);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (error)
+		return error;
+
+	error = riovc_open(end->context, end->name, end->peer, options,
+			   &end->channel);
+	if (error)
+		riovc_context_free(end->context);
+	return error;
+}
+
+int channel_open(struct channel_end *end, const char *name, const char *peer)
+{
+	struct riovc_options *options;
+	int status = STATUS_DONE;
+
+	*end = (struct channel_end){ .name = name, .peer = RIOVC_PEER_ANY };
+	if (peer)
+		status = target_parse_peer(peer, &end->peer);
+	if (!status)
+		status = follow_plan(end, !peer);
+	if (status)
+		return status;
+	if (end->peer != RIOVC_PEER_ANY && end->peer == target.local->id)
+		return complain(
+			STATUS_USAGE,
+			"the peer is this mport, %s; choose the local end with -n",
+			target.local->name);
+	label_peer(end);
+
+	status = library_status(riovc_options_new(&options));
+	if (status)
+		return status;
+	if (open_with(end, options))
+		status = complain(STATUS_FAILED, "cannot open '%s' on %s: %s",
+				  name, target.local->name, riovc_last_error());
+	riovc_options_free(options);
+	end->opened_ns = clock_ns();
+	return status;
+}
+
+void channel_free(struct channel_end *end)
+{
+	riovc_context_free(end->context);
+}
+
+int channel_check_peer(struct channel_end *end)
+{
+	s64 peer;
+
+	if (end->connected)
+		return STATUS_DONE;
+	peer = riovc_stat(end->channel, RIOVC_STAT_PEER);
+	if (peer >= 0) {
+		end->peer = (int)peer;
+		label_peer(end);
+	}
+	end->connected = channel_stat(end, RIOVC_STAT_STATE) >= RIOVC_NM ||
+			 channel_stat(end, RIOVC_STAT_MESSAGES_RECEIVED) ||
+			 channel_stat(end, RIOVC_STAT_RESETS);
+	if (end->connected ||
+	    (clock_ns() - end->opened_ns) / NSEC_PER_MSEC < timeout_ms)
+		return STATUS_DONE;
+
+	if (end->peer == RIOVC_PEER_ANY)
+		return complain(
+			STATUS_FAILED,
+			"'%s': no peer came within %g s; at least one end must name the other",
+			end->name, (double)timeout_ms / 1000);
+	return complain(
+		STATUS_FAILED,
+		"'%s': %s did not open its end within %g s; check the name there, and 'rioctl mport show'",
+		end->name, end->peer_label, (double)timeout_ms / 1000);
+}
+
+int channel_wait(struct channel_end *end)
+{
+	int status = STATUS_DONE;
+
+	while (!status && !end->connected) {
+		const int error = riovc_wait_connected(end->channel,
+						       CHANNEL_TICK_MS);
+
+		if (error && error != -ETIMEDOUT)
+			return library_status(error);
+		status = channel_check_peer(end);
+	}
+	return status;
+}
+
+int channel_peer_timeout(void)
+{
+	return (int)peer_timeout_ms;
+}
+
+unsigned int channel_batch(u64 size)
+{
+	return min_t(u64, DIV_ROUND_UP(BATCH_BYTES, size ?: 1),
+		     CHANNEL_BATCH_MAX);
+}
+
+u64 channel_stat(const struct channel_end *end, enum riovc_stat stat)
+{
+	return max_t(s64, riovc_stat(end->channel, stat), 0);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* One end of a channel, as `vc` and `perf` set it up. */
+#ifndef RIOCTL_CHANNEL_H
+#define RIOCTL_CHANNEL_H
+
+#include <riovc/riovc.h>
+
+#include "tools/rioctl/command.h"
+
+/* The library carries messages of up to a quarter of its pool. */
+#define CHANNEL_POOL_LIMIT (1U << 30)
+#define CHANNEL_MESSAGE_MAX (CHANNEL_POOL_LIMIT / 4)
+
+#define CHANNEL_BATCH_MAX 64
+
+/* How often a wait stops to look at the clock and at signals. */
+#define CHANNEL_TICK_MS 200
+
+struct channel_end {
+	struct riovc_context *context;
+	struct riovc_channel *channel;
+	const char *name;
+	u64 opened_ns;
+	int peer; /* its id, or RIOVC_PEER_ANY until it is known */
+	bool connected; /* now or earlier */
+	char peer_label[80];
+};
+
+extern const struct setting channel_settings[];
+
+u64 clock_ns(void);
+
+int channel_check_name(const char *name);
+/* On the chosen mport. With no @peer, the plan's entry for @name decides. */
+int channel_open(struct channel_end *end, const char *name, const char *peer);
+/* Unless the channel was shut down, the peer takes this for a crash. */
+void channel_free(struct channel_end *end);
+
+/* Learn who the peer is. Fails if --timeout has passed without one. */
+int channel_check_peer(struct channel_end *end);
+/* The same, but it waits for one. */
+int channel_wait(struct channel_end *end);
+/* How long a silent peer still counts as alive, in milliseconds. */
+int channel_peer_timeout(void);
+
+/* How many messages of @size bytes to handle at once. */
+unsigned int channel_batch(u64 size);
+u64 channel_stat(const struct channel_end *end, enum riovc_stat stat);
+
+#endif

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: MIT
+#include <fcntl.h>
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "tools/rioctl/command.h"
+#include "tools/rioctl/message.h"
+
+static const struct object *const objects[] = {
+	&mport_object, &reg_object, &vc_object, &perf_object, &sim_object, NULL,
+};
+
+/*
+ * Were a standard descriptor left closed, the next open would take its number,
+ * and a file's bytes would go to a device. Its stand-in fails just as it would.
+ */
+static void hold_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 &&
+		    open("/dev/null", fd ? O_RDONLY : O_WRONLY) != fd)
+			_exit(STATUS_FAILED);
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	hold_standard_descriptors();
+	setlocale(LC_CTYPE, "");
+	status = command_run(objects, argc, argv);
+	if ((fflush(stdout) || ferror(stdout)) && !status)
+		return complain(STATUS_FAILED,
+				"cannot write to standard output: %m");
+	return status;
+}

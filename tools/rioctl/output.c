@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: MIT
+#include <ctype.h>
+#include <inttypes.h>
+#include <libsmartcols.h>
+#include <stdlib.h>
+
+#include "tools/rioctl/message.h"
+#include "tools/rioctl/output.h"
+
+static struct json_object *put(struct json_object *record, const char *key,
+			       struct json_object *value)
+{
+	if (json_object_object_add(record, key, value))
+		must(NULL);
+	return value;
+}
+
+/* A value's user data is its text form. Only records and lists have none. */
+static void put_cell(struct json_object *record, const char *key,
+		     struct json_object *value, char *text)
+{
+	json_object_set_userdata(must(value), text, json_object_free_userdata);
+	put(record, key, value);
+}
+
+static const char *cell_text(struct json_object *value)
+{
+	return value ? json_object_get_userdata(value) : "-";
+}
+
+struct json_object *new_record(void)
+{
+	return must(json_object_new_object());
+}
+
+struct json_object *new_list(void)
+{
+	return must(json_object_new_array());
+}
+
+struct json_object *add_record(struct json_object *list)
+{
+	struct json_object *record = new_record();
+
+	if (json_object_array_add(list, record))
+		must(NULL);
+	return record;
+}
+
+struct json_object *put_record(struct json_object *record, const char *key)
+{
+	return put(record, key, new_record());
+}
+
+struct json_object *put_list(struct json_object *record, const char *key)
+{
+	return put(record, key, new_list());
+}
+
+void put_text(struct json_object *record, const char *key, const char *text)
+{
+	char *valid;
+
+	if (!text) {
+		put(record, key, NULL);
+		return;
+	}
+	valid = escape_text(text, false);
+	put_cell(record, key, json_object_new_string(valid),
+		 must(strdup(text)));
+	free(valid);
+}
+
+void put_number(struct json_object *record, const char *key, u64 value)
+{
+	put_cell(record, key, json_object_new_uint64(value),
+		 format_text("%" PRIu64, value));
+}
+
+void put_optional(struct json_object *record, const char *key, s64 value)
+{
+	if (value < 0)
+		put(record, key, NULL);
+	else
+		put_number(record, key, value);
+}
+
+void put_hex(struct json_object *record, const char *key, u32 value)
+{
+	put_cell(record, key, json_object_new_uint64(value),
+		 format_text("0x%08x", value));
+}
+
+static void put_digits(struct json_object *record, const char *key, char *text)
+{
+	/* json-c keeps these digits as the user data, and prints them too. */
+	put(record, key,
+	    must(json_object_new_double_s(strtod(text, NULL), text)));
+	free(text);
+}
+
+void put_real(struct json_object *record, const char *key, double value)
+{
+	put_digits(record, key,
+		   format_text(value < 1 ? "%.3g" : "%.2f", value));
+}
+
+void put_exact(struct json_object *record, const char *key, double value)
+{
+	put_digits(record, key, format_text("%.9g", value));
+}
+
+void put_flag(struct json_object *record, const char *key, bool value)
+{
+	put_cell(record, key, json_object_new_boolean(value),
+		 must(strdup(value ? "yes" : "no")));
+}
+
+void put_counters(struct json_object *record, const char *key,
+		  const char *(*name)(unsigned int index), const u64 *values)
+{
+	struct json_object *counters = new_record();
+	char *text = NULL;
+
+	for (unsigned int i = 0; name(i); i++) {
+		char *before = text;
+
+		put_number(counters, name(i), values[i]);
+		if (!values[i])
+			continue;
+		text = format_text("%s%s%s=%" PRIu64, before ?: "",
+				   before ? "," : "", name(i), values[i]);
+		free(before);
+	}
+	put_cell(record, key, counters, text ?: must(strdup("-")));
+}
+
+static void print_json(FILE *stream, struct json_object *document)
+{
+	const char *text = json_object_to_json_string_ext(
+		document, JSON_C_TO_STRING_NOSLASHESCAPE);
+
+	fprintf(stream, "%s\n", (char *)must((char *)text));
+}
+
+/* The first line of a table brings its columns into being. */
+static void set_cell(struct libscols_table *table, struct libscols_line *line,
+		     size_t column, const char *key, struct json_object *value)
+{
+	if (column == scols_table_get_ncols(table)) {
+		const bool number = json_object_is_type(value, json_type_int) ||
+				    json_object_is_type(value,
+							json_type_double);
+		char *heading = must(strdup(key));
+
+		for (char *letter = heading; *letter; letter++)
+			*letter = (char)toupper((unsigned char)*letter);
+		must(scols_table_new_column(table, heading, 0,
+					    number ? SCOLS_FL_RIGHT : 0));
+		free(heading);
+	}
+	if (scols_line_set_data(line, column, cell_text(value)))
+		must(NULL);
+}
+
+static void add_line(struct libscols_table *table, struct json_object *parent,
+		     struct json_object *record)
+{
+	struct libscols_line *line = must(scols_table_new_line(table, NULL));
+	size_t column = 0;
+
+	if (parent) {
+		const struct json_object_iterator first =
+			json_object_iter_begin(parent);
+
+		set_cell(table, line, column++,
+			 json_object_iter_peek_name(&first),
+			 json_object_iter_peek_value(&first));
+	}
+	json_object_object_foreach(record, key, value) {
+		if (cell_text(value))
+			set_cell(table, line, column++, key, value);
+	}
+}
+
+static void add_lines(struct libscols_table *table, struct json_object *parent,
+		      struct json_object *records)
+{
+	if (!json_object_is_type(records, json_type_array)) {
+		add_line(table, parent, records);
+		return;
+	}
+	for (size_t i = 0; i < json_object_array_length(records); i++)
+		add_line(table, parent, json_object_array_get_idx(records, i));
+}
+
+static struct libscols_table *new_table(void)
+{
+	struct libscols_table *table = must(scols_new_table());
+
+	/* Fitting a table to a narrow terminal would cut its numbers. */
+	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
+	scols_table_set_column_separator(table, "  ");
+	return table;
+}
+
+static void finish_table(struct libscols_table *table, const char *before)
+{
+	if (scols_table_get_nlines(table)) {
+		fputs(before, stdout);
+		scols_print_table(table);
+	}
+	scols_unref_table(table);
+}
+
+static void print_inner_table(struct json_object *list, const char *key)
+{
+	struct libscols_table *table = new_table();
+
+	for (size_t i = 0; i < json_object_array_length(list); i++) {
+		struct json_object *record = json_object_array_get_idx(list, i);
+
+		add_lines(table, record, json_object_object_get(record, key));
+	}
+	finish_table(table, "\n");
+}
+
+static void print_tables(struct json_object *list)
+{
+	struct libscols_table *table = new_table();
+
+	add_lines(table, NULL, list);
+	finish_table(table, "");
+	json_object_object_foreach(json_object_array_get_idx(list, 0), key,
+				   value) {
+		if (!cell_text(value))
+			print_inner_table(list, key);
+	}
+}
+
+static void print_each_list(struct json_object *document)
+{
+	struct json_object_iter member;
+	const char *gap = "";
+
+	json_object_object_foreachC(document, member)
+	{
+		if (!json_object_array_length(member.val))
+			continue;
+		fputs(gap, stdout);
+		print_tables(member.val);
+		gap = "\n";
+	}
+}
+
+void print_lists(struct json_object *document)
+{
+	if (globals.json)
+		print_json(stdout, document);
+	else
+		print_each_list(document);
+	json_object_put(document);
+}
+
+void print_list(const char *key, struct json_object *list)
+{
+	struct json_object *document = new_record();
+
+	put(document, key, list);
+	print_lists(document);
+}
+
+/* Built whole, since another process may be writing to the same stream. */
+static void print_fields(FILE *stream, struct json_object *record,
+			 const char *separator, int key_width)
+{
+	char *line = NULL;
+
+	json_object_object_foreach(record, key, value) {
+		char *text = escape_text(cell_text(value), true);
+		char *before = line;
+
+		line = format_text("%s%s%-*s %s", before ?: "",
+				   before ? separator : "", key_width, key,
+				   text);
+		free(before);
+		free(text);
+	}
+	fprintf(stream, "%s\n", line ?: "");
+	free(line);
+}
+
+void print_record(struct json_object *record)
+{
+	if (globals.json)
+		print_json(stdout, record);
+	else
+		print_fields(stdout, record, "\n", 16);
+	json_object_put(record);
+}
+
+void print_line(FILE *stream, struct json_object *record)
+{
+	if (globals.json)
+		print_json(stream, record);
+	else
+		print_fields(stream, record, "  ", 0);
+	fflush(stream);
+	json_object_put(record);
+}
