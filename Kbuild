@@ -8,10 +8,11 @@ riovc_objects = $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(1:%=$(src)/%/*.c))
 
 riovc-y := $(call riovc_objects,kernel/core kernel/driver)
 riovc_sim-y := $(call riovc_objects,sim/model kernel/sim)
+riovc_sim_test-y := $(call riovc_objects,kernel/sim/test)
 
 # Without its Linux glue, the portable half of a module is not a module.
 riovc_available := $(if $(call riovc_objects,kernel/driver),riovc.o)
-riovc_available += $(if $(call riovc_objects,kernel/sim),riovc_sim.o)
+riovc_available += riovc_sim.o riovc_sim_test.o
 
-riovc_modules ?= riovc riovc_sim
+riovc_modules ?= riovc riovc_sim riovc_sim_test
 obj-m := $(filter $(riovc_modules:=.o),$(riovc_available))

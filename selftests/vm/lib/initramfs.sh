@@ -61,9 +61,10 @@ pack_modules() {
 	# The first mport enumerates and the rest discover. A switch driver that
 	# comes after the scan misses its error-management setup.
 	add_module fabric-modules rapidio "${scan:+hdid=0,-1,-1,-1,-1,-1,-1,-1}"
-	for module in idtcps idt_gen2 idt_gen3 riovc_sim; do
+	for module in idtcps idt_gen2 idt_gen3; do
 		add_module fabric-modules "$module"
 	done
+	add_module fabric-modules riovc_sim "harsh=$harsh${RIOVC_SEED:+ seed=$((RIOVC_SEED & 0xffffffff))}"
 	[[ ! $scan ]] || add_module client-modules rio-scan scan=1
 	[[ ! $driver ]] || add_module client-modules riovc
 }
