@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: MIT
+/* Management through the in-memory fabric's socket. */
+#include "lib/error.h"
+#include "lib/mport/manage.h"
+#include "lib/port/memory_socket.h"
+
+static int ask(struct memory_message *message)
+{
+	const int error = memory_ask(message);
+
+	return error ? fail(error, "%s", message->why) : 0;
+}
+
+static int memory_list(enum manage_kind kind, int mport,
+		       int (*visit)(const void *report, void *user), void *user)
+{
+	static const u32 sizes[] = {
+		[MANAGE_MPORTS] = sizeof(struct riovc_mport_report),
+		[MANAGE_ENDPOINTS] = sizeof(struct riovc_endpoint_report),
+		[MANAGE_CHANNELS] = sizeof(struct riovc_channel_report),
+	};
+	struct memory_message message = {
+		.type = MEMORY_LIST,
+		.code = kind,
+		.mport = mport < 0 ? MEMORY_ALL_MPORTS : (u32)mport,
+	};
+	int result;
+	u32 at;
+
+	do {
+		result = ask(&message);
+		for (at = 0; !result && at < message.size; at += sizes[kind])
+			result = visit(message.data + at, user);
+	} while (!result && message.size);
+	return result;
+}
+
+static int memory_change(u32 mport, const struct riovc_mport_change *change)
+{
+	struct memory_message message = { .type = MEMORY_CHANGE,
+					  .mport = mport };
+
+	memcpy(message.data, change, sizeof(*change));
+	return ask(&message);
+}
+
+const struct manage_ops manage_memory_ops = {
+	.list = memory_list,
+	.change = memory_change,
+};

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: MIT
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "sim/server/client.h"
+#include "sim/server/failure.h"
+
+/* Boards run between two looks at the sockets, and between two wake-ups. */
+#define RUN_BUDGET 64
+#define RUNS_PER_WAKE 8
+
+u64 fabric_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static u64 model_now(void *host)
+{
+	return fabric_now();
+}
+
+static void request_timer(void *host, u64 deadline)
+{
+	struct fabric *fabric = host;
+
+	fabric->model_at = deadline;
+}
+
+static void print_violation(void *host, const char *text)
+{
+	fprintf(stderr, "%s: contract violation: %s\n",
+		program_invocation_short_name, text);
+}
+
+static const struct model_ops model_ops = {
+	.raise = board_raise,
+	.now = model_now,
+	.request_timer = request_timer,
+	.violation = print_violation,
+};
+
+static void request_run(void *host)
+{
+	struct fabric_mport *mport = host;
+
+	list_add_tail(&mport->runnable, &mport->fabric->runnable);
+}
+
+/* On the nearest multiple of @ms, so that one wake-up serves every board. */
+static void request_tick(void *host, u32 ms)
+{
+	const u64 period = max_t(u32, ms, 1) * NSEC_PER_MSEC;
+	struct fabric_mport *mport = host;
+	struct fabric *fabric = mport->fabric;
+
+	mport->tick_at = ALIGN(fabric_now() + period / 2, period);
+	fabric->tick_at = min_t(u64, fabric->tick_at, mport->tick_at);
+}
+
+/* Requests wait meanwhile, but frames must not, or peers would seem dead. */
+static void sleep_running(void *host, u32 ms)
+{
+	static const struct timespec pause = { .tv_nsec = NSEC_PER_MSEC / 4 };
+	const u64 end = fabric_now() + ms * NSEC_PER_MSEC;
+	struct fabric *fabric = ((struct fabric_mport *)host)->fabric;
+
+	while (fabric_now() < end) {
+		clients_kick(fabric);
+		fabric_run_timers(fabric);
+		if (!fabric_run(fabric))
+			nanosleep(&pause, NULL);
+	}
+}
+
+static const struct board_ops board_ops = {
+	.request_run = request_run,
+	.request_tick = request_tick,
+	.sleep = sleep_running,
+	.share = client_share,
+	.unshare = client_unshare,
+	.notify = client_notify,
+};
+
+static int create_model(struct fabric *fabric,
+			const struct server_options *options,
+			struct plan_error *error)
+{
+	const char *why;
+	void *image;
+	size_t size;
+	int status = plan_compile(options->plan, options->cold, &image, &size,
+				  error);
+
+	if (status)
+		return status;
+	status = model_create(image, size, &options->model, &model_ops, fabric,
+			      &fabric->model, &why);
+	free(image);
+	if (status)
+		snprintf(error->text, sizeof(error->text), "%s: %s",
+			 options->plan->source, why);
+	return status;
+}
+
+int fabric_start(struct fabric *fabric, const struct server_options *options,
+		 struct plan_error *error)
+{
+	const u32 count = options->plan->mport_count;
+	int status;
+	u32 i;
+
+	*fabric = (struct fabric){ .plan = options->plan,
+				   .tick_at = MODEL_NEVER,
+				   .model_at = MODEL_NEVER };
+	INIT_LIST_HEAD(&fabric->runnable);
+	INIT_LIST_HEAD(&fabric->clients);
+	INIT_LIST_HEAD(&fabric->waking);
+
+	status = create_model(fabric, options, error);
+	if (status || !count)
+		return status;
+	fabric->mports = calloc(count, sizeof(*fabric->mports));
+	for (i = 0; fabric->mports && i < count; i++) {
+		struct fabric_mport *mport = &fabric->mports[i];
+
+		mport->fabric = fabric;
+		mport->tick_at = MODEL_NEVER;
+		mport->board = board_create(model_mport(fabric->model, i),
+					    options->model.seed, &board_ops,
+					    mport);
+		if (!mport->board)
+			break;
+	}
+	return i == count ? 0 : server_failure(error, "start", "the boards");
+}
+
+void fabric_stop(struct fabric *fabric)
+{
+	const struct fabric_mport *mports = fabric->mports;
+	const u32 count = mports ? fabric->plan->mport_count : 0;
+	u32 i;
+
+	/* First, so that no closing client sends into a closed mailbox. */
+	for (i = 0; i < count && mports[i].board; i++)
+		board_remove(mports[i].board);
+	clients_close(fabric);
+	for (i = 0; i < count && mports[i].board; i++)
+		board_destroy(mports[i].board);
+	if (fabric->model)
+		model_destroy(fabric->model);
+	free(fabric->mports);
+}
+
+u64 fabric_deadline(const struct fabric *fabric)
+{
+	return min_t(u64, fabric->tick_at, fabric->model_at);
+}
+
+void fabric_run_timers(struct fabric *fabric)
+{
+	const u64 now = fabric_now();
+	u32 i;
+
+	if (fabric->model_at <= now) {
+		fabric->model_at = MODEL_NEVER;
+		model_run_timers(fabric->model);
+	}
+	if (fabric->tick_at > now)
+		return;
+
+	fabric->tick_at = MODEL_NEVER;
+	for (i = 0; i < fabric->plan->mport_count; i++) {
+		struct fabric_mport *mport = &fabric->mports[i];
+
+		if (mport->tick_at <= now) {
+			mport->tick_at = MODEL_NEVER;
+			board_tick(mport->board);
+		}
+		fabric->tick_at = min_t(u64, fabric->tick_at, mport->tick_at);
+	}
+}
+
+bool fabric_run(struct fabric *fabric)
+{
+	int runs;
+
+	for (runs = 1; runs <= RUN_BUDGET && !list_empty(&fabric->runnable);
+	     runs++) {
+		struct fabric_mport *mport = list_first_entry(
+			&fabric->runnable, struct fabric_mport, runnable);
+
+		list_del(&mport->runnable);
+		board_run(mport->board);
+		if (runs % RUNS_PER_WAKE == 0)
+			clients_wake(fabric);
+	}
+	clients_wake(fabric);
+	return !list_empty(&fabric->runnable);
+}
+
+struct riovc_core *fabric_core(const struct fabric *fabric, u32 mport)
+{
+	if (mport >= fabric->plan->mport_count ||
+	    board_removed(fabric->mports[mport].board))
+		return NULL;
+	return board_core(fabric->mports[mport].board);
+}
+
+int fabric_control(struct fabric *fabric, struct model_request *request)
+{
+	const int error = model_control(fabric->model, request);
+
+	if (!error && request->command == MODEL_REMOVE) {
+		const int mport = fabric->plan->nodes[request->index].mport;
+
+		board_remove(fabric->mports[mport].board);
+	}
+	return error;
+}
