@@ -48,6 +48,9 @@ void riovc_core_stop(struct riovc_core *core, bool removed)
 	env_unlock(&core->lock, flags);
 
 	riovc_mailbox_close(core, removed);
+	if (core->doorbell_claimed)
+		core->ops->release_doorbell(core->host, core->config.doorbell);
+	core->doorbell_claimed = false;
 }
 
 void riovc_core_destroy(struct riovc_core *core)

@@ -131,6 +131,7 @@ struct riovc_core {
 	enum mailbox_state state;
 	bool stopped;
 	bool ever_opened;
+	bool doorbell_claimed;
 	u16 id;
 	u32 identity;
 

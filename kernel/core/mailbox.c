@@ -76,33 +76,40 @@ static void start(struct riovc_core *core)
 	env_unlock(&core->lock, flags);
 }
 
+/*
+ * Linux leaks a little at each release, and any user can make us try again, so
+ * the doorbell is ours until the core stops.
+ */
+static int claim_doorbell(struct riovc_core *core, const char **why)
+{
+	const int error = core->ops->claim_doorbell(core->host,
+						    core->config.doorbell);
+
+	core->doorbell_claimed = !error;
+	if (error != -EBUSY)
+		return error;
+	return riovc_refuse(
+		why, error,
+		"another driver has our doorbell; see the module's doorbell parameter");
+}
+
 static int claim(struct riovc_core *core, const char **why)
 {
 	const struct riovc_core_ops *ops = core->ops;
 	const u32 mailbox = core->config.mailbox;
 	int error;
 
-	error = ops->claim_doorbell(core->host, core->config.doorbell);
-	if (error)
-		return riovc_refuse(
-			why, error,
-			"another driver has our doorbell; see the module's doorbell parameter");
-
 	error = ops->open_outbound(core->host, mailbox, OUTBOUND_ENTRIES);
 	if (error)
-		goto release_doorbell;
+		return refuse_mailbox(core, error, why);
 	/* Last, since it cannot be undone safely. */
 	error = ops->open_inbound(core->host, mailbox, INBOUND_ENTRIES);
-	if (error)
-		goto close_outbound;
+	if (error) {
+		ops->close_outbound(core->host, mailbox);
+		return refuse_mailbox(core, error, why);
+	}
 	start(core);
 	return 0;
-
-close_outbound:
-	ops->close_outbound(core->host, mailbox);
-release_doorbell:
-	ops->release_doorbell(core->host, core->config.doorbell);
-	return refuse_mailbox(core, error, why);
 }
 
 int riovc_mailbox_open(struct riovc_core *core, const char **why)
@@ -111,6 +118,8 @@ int riovc_mailbox_open(struct riovc_core *core, const char **why)
 
 	if (!error)
 		error = riovc_latch_id(core, core->id);
+	if (!error && !core->doorbell_claimed)
+		error = claim_doorbell(core, why);
 	if (!error && core->state == MAILBOX_CLOSED)
 		error = claim(core, why);
 	return error;
@@ -160,7 +169,6 @@ void riovc_mailbox_close(struct riovc_core *core, bool removed)
 	riovc_peers_forget(core);
 	env_unlock(&core->lock, flags);
 
-	ops->release_doorbell(core->host, core->config.doorbell);
 	ops->close_inbound(core->host, core->config.mailbox);
 	if (outbound_open)
 		ops->close_outbound(core->host, core->config.mailbox);
