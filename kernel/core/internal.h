@@ -249,6 +249,7 @@ bool riovc_slots_free(const struct riovc_core *core);
 bool riovc_slots_free_for(const struct riovc_peer *peer);
 void riovc_slots_submit(struct riovc_core *core, struct riovc_peer *peer,
 			u32 length);
+void riovc_slots_unblock(struct riovc_core *core);
 bool riovc_slots_tick(struct riovc_core *core);
 void riovc_slots_reset(struct riovc_core *core);
 

@@ -122,6 +122,8 @@ void riovc_peer_lost(struct riovc_core *core, struct riovc_peer *peer)
 	if (peer->present)
 		trace_riovc_peer(core->config.index, peer->id, false);
 	peer->present = false;
+	/* Frames that waited for its share now drop, and have it rung. */
+	riovc_slots_unblock(core);
 }
 
 static void peer_tick(struct riovc_core *core, struct riovc_peer *peer)
@@ -169,9 +171,17 @@ static void each_peer(struct riovc_core *core,
 	}
 }
 
+static void ring_if_present(struct riovc_core *core, struct riovc_peer *peer)
+{
+	if (peer->present)
+		ring(core, peer);
+}
+
 /* Have every peer say HELLO, if it is still there. */
 void riovc_peers_call(struct riovc_core *core)
 {
+	/* These first: each absent one takes a tick, and time is limited. */
+	each_peer(core, ring_if_present);
 	each_peer(core, ring);
 }
 

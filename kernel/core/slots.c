@@ -62,6 +62,13 @@ void riovc_slots_submit(struct riovc_core *core, struct riovc_peer *peer,
 		core->slots.nudges = 0;
 }
 
+/* Have the endpoints that wait for a peer's share look again. */
+void riovc_slots_unblock(struct riovc_core *core)
+{
+	while (!list_empty(&core->blocked))
+		list_move_tail(core->blocked.next, &core->senders);
+}
+
 static void complete_slots(struct riovc_core *core, u32 count)
 {
 	struct riovc_slots *slots = &core->slots;
@@ -70,9 +77,7 @@ static void complete_slots(struct riovc_core *core, u32 count)
 		slots->peer[slots->completed++ % OUTBOUND_ENTRIES]->in_flight--;
 	slots->stalled_ticks = 0;
 	slots->reopen_wanted = false;
-
-	while (!list_empty(&core->blocked))
-		list_move_tail(core->blocked.next, &core->senders);
+	riovc_slots_unblock(core);
 }
 
 void riovc_core_sent(struct riovc_core *core, int slot)
@@ -108,7 +113,7 @@ static void nudge(struct riovc_core *core, struct riovc_peer *peer)
 	const struct riovc_notice notice = { .type = RIOVC_FRAME_NUDGE,
 					     .peer = peer };
 
-	if (in_flight(&core->slots) >= IN_FLIGHT_MAX ||
+	if (!peer->present || in_flight(&core->slots) >= IN_FLIGHT_MAX ||
 	    !submit(core, peer, riovc_write_notice(core, &notice)))
 		return;
 	core->slots.nudges++;
@@ -139,11 +144,15 @@ bool riovc_slots_tick(struct riovc_core *core)
 	if (in_flight(slots) <= slots->nudges)
 		return false;
 
-	/* With nobody there to send to, the ring is not missed. */
+	/*
+	 * With nobody there to send to, the ring is not missed, unless it is so
+	 * full that no frame gets as far as ringing its peer.
+	 */
 	peer = slots->peer[(slots->queued - 1) % OUTBOUND_ENTRIES];
 	if (!peer->present)
 		peer = core->last_heard;
-	if (!peer->present || core->state != MAILBOX_OPEN)
+	if ((!peer->present && riovc_slots_free(core)) ||
+	    core->state != MAILBOX_OPEN)
 		return false;
 
 	switch (++slots->stalled_ticks) {
