@@ -4,6 +4,9 @@
 riovc_top := $(dir $(realpath $(src)/Kbuild))
 ccflags-y := -I$(riovc_top) -I$(riovc_top)include
 
+# For sparse: the kernel's own linux/rio.h has one.
+CHECKFLAGS += -Wno-flexible-array-array
+
 riovc_objects = $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(1:%=$(src)/%/*.c))))
 
 riovc-y := $(call riovc_objects,kernel/core kernel/driver)

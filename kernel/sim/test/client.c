@@ -172,12 +172,17 @@ static void check_callbacks(void)
 	detach(&freescale);
 }
 
+/* Each side goes on until both have had their rounds, so they must overlap. */
 static void poll_unlocked(struct work_struct *work)
 {
-	unsigned int i;
+	static atomic_t finished;
+	unsigned int rounds = 0;
 
-	for (i = 0; i < RACE_ROUNDS; i++)
+	while (atomic_read(&finished) < 2) {
 		rio_get_inb_message(freescale.mport, 0);
+		if (++rounds == RACE_ROUNDS)
+			atomic_inc(&finished);
+	}
 }
 
 static void violate(void)
