@@ -122,10 +122,10 @@ static struct link *find(const struct endpoint *endpoint, u16 peer)
 void link_hello(struct endpoint *endpoint, u16 peer)
 {
 	const struct link *link = find(endpoint, peer);
-	struct flow *flow;
+	struct flow *flow, *next;
 
 	if (link)
-		list_for_each_entry(flow, &link->flows, node)
+		list_for_each_entry_safe(flow, next, &link->flows, node)
 			flow->ops->event(flow, FLOW_PEER_BACK);
 }
 

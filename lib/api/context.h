@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A context: one lock over an engine, its ports and its channels.
+ *
+ * Every call enters, which does the work that is due, and leaves, which sends
+ * what has been queued. A call that must wait leads, by sleeping in the ports,
+ * or if another thread leads already it follows, by sleeping on a condition.
+ */
+#ifndef RIOVC_LIB_CONTEXT_H
+#define RIOVC_LIB_CONTEXT_H
+
+#include <pthread.h>
+
+#include "lib/api/options.h"
+
+struct leader {
+	struct port *port; /* in which it sleeps, or NULL if in several */
+	u64 until;
+	bool present;
+	bool woken;
+};
+
+struct background {
+	pthread_t thread;
+	pthread_cond_t resume;
+	u32 calls; /* counts the application's */
+	bool running;
+	bool parked;
+	bool stop;
+};
+
+/* What riovc_fd() returns, and what that holds besides the ports. */
+struct descriptor {
+	int epoll_fd; /* -1 until it is asked for */
+	int timer_fd;
+	int ready_fd;
+	u64 timer_due;
+	bool ready;
+	u8 ports; /* a bit for each in the set */
+};
+
+struct riovc_context {
+	pthread_mutex_t lock; /* all of the context, its channels and buffers */
+	struct engine engine;
+	struct channel_set channels;
+	unsigned int port_count;
+	struct endpoint *endpoints[PORTS_MAX];
+	/* What sending used of each pool when an allocation failed, or 0. */
+	u32 refused_at[PORTS_MAX];
+	struct endpoint_config config;
+
+	struct leader leader;
+	int wake_fd; /* for a leader in several ports */
+	unsigned int followers;
+	pthread_cond_t follow;
+
+	struct background background;
+	struct descriptor descriptor;
+};
+
+static inline struct riovc_context *context_of(
+	const struct riovc_channel *channel)
+{
+	return container_of(channel->engine, struct riovc_context, engine);
+}
+
+static inline struct timespec to_timespec(u64 ns)
+{
+	return (struct timespec){ .tv_sec = ns / NSEC_PER_SEC,
+				  .tv_nsec = ns % NSEC_PER_SEC };
+}
+
+/* One call's patience. */
+struct wait {
+	struct riovc_context *context;
+	int timeout_ms;
+	u64 began;
+};
+
+/* progress.c */
+struct wait context_enter(struct riovc_context *context, int timeout_ms);
+void context_leave(struct riovc_context *context);
+/* Returns 0 if the caller should look again, else -EAGAIN or -ETIMEDOUT. */
+int context_wait(const struct wait *wait);
+/* The steps of those, for a caller that has the lock. */
+void context_receive(struct riovc_context *context);
+void context_settle(struct riovc_context *context);
+void context_lead(struct riovc_context *context, u64 until);
+void context_wake_leader(struct riovc_context *context);
+bool context_has_ports(const struct riovc_context *context);
+void context_cond_init(pthread_cond_t *cond);
+void context_sleep(struct riovc_context *context, pthread_cond_t *cond,
+		   u64 until);
+
+/* background.c */
+int background_start(struct riovc_context *context);
+void background_stop(struct riovc_context *context);
+
+/* events.c */
+void descriptor_update(struct riovc_context *context);
+void descriptor_close(struct descriptor *descriptor);
+
+/*
+ * status.c. Each test gives 0 if the call of its name can be done now, -EAGAIN
+ * if that would have to wait, or else its error.
+ */
+int can_connect(const struct riovc_channel *channel);
+int can_send(const struct riovc_channel *channel);
+int can_receive(const struct riovc_channel *channel);
+int can_flush(const struct riovc_channel *channel);
+int can_shut_down(const struct riovc_channel *channel);
+/* Wait until @can says other than -EAGAIN. It changes only with @events. */
+int channel_await(struct riovc_channel *channel, const struct wait *wait,
+		  int (*can)(const struct riovc_channel *channel), u8 events);
+
+#endif

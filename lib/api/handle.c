@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: MIT
+/* The calls that open, steer, inspect and close a channel. */
+#include "lib/api/context.h"
+#include "lib/error.h"
+
+static int check_open(const struct riovc_context *context, const char *name,
+		      int peer, u32 port)
+{
+	if (!name || !*name ||
+	    strnlen(name, RIOVC_NAME_SIZE) == RIOVC_NAME_SIZE)
+		return fail(-EINVAL, "a channel's name has 1 to %d bytes",
+			    RIOVC_NAME_SIZE - 1);
+	if (peer < RIOVC_PEER_ANY || peer >= (int)RIOVC_ID_NONE)
+		return fail(-EINVAL, "a peer's id is 0 to 0xfffe, not %d",
+			    peer);
+	if (port >= context->port_count)
+		return fail(-EINVAL, "the context has no port %u", port);
+	if (context->endpoints[port]->gone)
+		return fail(-ENODEV, "the mport is gone");
+	return 0;
+}
+
+int riovc_open(struct riovc_context *context, const char *name, int peer,
+	       const struct riovc_options *options,
+	       struct riovc_channel **channel)
+{
+	int error;
+
+	options = options_or_defaults(options);
+	context_enter(context, RIOVC_NOWAIT);
+	error = check_open(context, name, peer, options->port);
+	if (!error)
+		error = channel_open(&context->channels,
+				     context->endpoints[options->port], name,
+				     peer, &options->channel, channel);
+	context_leave(context);
+	return error;
+}
+
+int riovc_wait_connected(struct riovc_channel *channel, int timeout_ms)
+{
+	const struct wait wait = context_enter(context_of(channel), timeout_ms);
+	const int error = channel_await(channel, &wait, can_connect,
+					RIOVC_WRITABLE);
+
+	context_leave(wait.context);
+	return error;
+}
+
+int riovc_flush(struct riovc_channel *channel, int timeout_ms)
+{
+	const struct wait wait = context_enter(context_of(channel), timeout_ms);
+	int error;
+
+	sender_ask(channel);
+	error = channel_await(channel, &wait, can_flush, RIOVC_FLUSHED);
+	context_leave(wait.context);
+	return error;
+}
+
+static int shut_down(struct riovc_channel *channel, const struct wait *wait)
+{
+	connection_shut_down(channel);
+	return channel_await(channel, wait, can_shut_down, RIOVC_FLUSHED);
+}
+
+int riovc_shutdown(struct riovc_channel *channel, int timeout_ms)
+{
+	const struct wait wait = context_enter(context_of(channel), timeout_ms);
+	const int error = shut_down(channel, &wait);
+
+	context_leave(wait.context);
+	return error;
+}
+
+int riovc_close(struct riovc_channel *channel, int timeout_ms)
+{
+	struct wait wait;
+	int error;
+
+	if (!channel)
+		return 0;
+	wait = context_enter(context_of(channel), timeout_ms);
+	error = shut_down(channel, &wait);
+	channel_close(channel);
+	context_leave(wait.context);
+	return error;
+}
+
+static void set_suspended(struct riovc_channel *channel, bool suspended)
+{
+	context_enter(context_of(channel), RIOVC_NOWAIT);
+	channel->suspended = suspended;
+	sender_resume(channel);
+	channel_publish(channel);
+	context_leave(context_of(channel));
+}
+
+void riovc_suspend(struct riovc_channel *channel)
+{
+	set_suspended(channel, true);
+}
+
+void riovc_resume(struct riovc_channel *channel)
+{
+	set_suspended(channel, false);
+}
+
+void riovc_in_doubt(struct riovc_channel *channel, uint64_t *first,
+		    uint64_t *count)
+{
+	pthread_mutex_lock(&context_of(channel)->lock);
+	*first = channel->doubt_first;
+	*count = channel->doubt_count;
+	pthread_mutex_unlock(&context_of(channel)->lock);
+}
+
+static int not_connected(const struct riovc_channel *channel)
+{
+	return fail(-ENOTCONN, "channel \"%s\" is not connected",
+		    channel->name);
+}
+
+static s64 stat_of(const struct riovc_channel *channel, enum riovc_stat stat)
+{
+	const struct riovc_buf *next = list_first_entry_or_null(
+		&channel->receiver.ready, struct riovc_buf, node);
+
+	switch (stat) {
+	case RIOVC_STAT_STATE:
+		return channel_state(channel);
+	case RIOVC_STAT_PATH:
+		return RIOVC_PATH_MAILBOX;
+	case RIOVC_STAT_PEER:
+		return channel->peer == RIOVC_PEER_ANY ?
+			       not_connected(channel) :
+			       channel->peer;
+	case RIOVC_STAT_CREDIT:
+		return channel->connected ? sender_allowed(&channel->sender) :
+					    0;
+	case RIOVC_STAT_MESSAGE_MAX:
+		return channel->connected ? (s64)channel->sender.message_max :
+					    not_connected(channel);
+	case RIOVC_STAT_NEXT_LENGTH:
+		return next ? (s64)next->length : -EAGAIN;
+	default:
+		if ((unsigned int)stat < ARRAY_SIZE(channel->stats))
+			return channel->stats[stat];
+		return fail(-EINVAL, "libriovc %s has no statistic %u",
+			    RIOVC_VERSION, stat);
+	}
+}
+
+int64_t riovc_stat(struct riovc_channel *channel, enum riovc_stat stat)
+{
+	s64 value;
+
+	context_enter(context_of(channel), RIOVC_NOWAIT);
+	value = stat_of(channel, stat);
+	context_leave(context_of(channel));
+	return value;
+}
+
+const char *riovc_state_name(enum riovc_state state)
+{
+	static const char *const names[] = {
+		[RIOVC_UC] = "UC",   [RIOVC_URP] = "URP",   [RIOVC_UBB] = "UBB",
+		[RIOVC_NM] = "NM",   [RIOVC_CGST] = "CGST", [RIOVC_HG] = "HG",
+		[RIOVC_DEL] = "DEL",
+	};
+
+	return (unsigned int)state < ARRAY_SIZE(names) ? names[state] :
+							 "unknown";
+}
+
+const char *riovc_path_name(enum riovc_path path)
+{
+	return path == RIOVC_PATH_MAILBOX ? "mailbox" : "unknown";
+}

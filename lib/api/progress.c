@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: MIT
+/* Doing a context's work, and sleeping until there is more. */
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <time.h>
+
+#include "lib/api/attach.h"
+#include "lib/api/context.h"
+
+void context_receive(struct riovc_context *context)
+{
+	struct port *clock = context->endpoints[0]->port;
+	unsigned int i;
+
+	context->engine.now = clock->ops->now(clock);
+	/* Frames first: what has come may be what a timer waits for. */
+	for (i = 0; i < context->port_count; i++)
+		endpoint_receive(context->endpoints[i]);
+	timers_run(&context->engine.timers, context->engine.now);
+}
+
+static void transmit(struct riovc_context *context)
+{
+	unsigned int i;
+
+	for (i = 0; i < context->port_count; i++) {
+		struct endpoint *endpoint = context->endpoints[i];
+
+		endpoint_transmit(endpoint);
+		if (unlikely(endpoint->pool.used[CLUSTER_SEND] <
+			     context->refused_at[i])) {
+			context->refused_at[i] = 0;
+			context->channels.wake = true;
+		}
+	}
+}
+
+void context_wake_leader(struct riovc_context *context)
+{
+	struct leader *leader = &context->leader;
+
+	if (!leader->present || leader->woken)
+		return;
+	leader->woken = true;
+	if (leader->port)
+		leader->port->ops->wake(leader->port);
+	else
+		eventfd_write(context->wake_fd, 1);
+}
+
+/* Tell the threads that sleep what this one has changed under them. */
+static void notify(struct riovc_context *context)
+{
+	const bool wake = context->channels.wake;
+
+	context->channels.wake = false;
+	if (unlikely(context->leader.present) &&
+	    (wake ||
+	     timers_next(&context->engine.timers) < context->leader.until))
+		context_wake_leader(context);
+	if (unlikely(context->followers) && wake)
+		pthread_cond_broadcast(&context->follow);
+	if (unlikely(context->descriptor.epoll_fd >= 0))
+		descriptor_update(context);
+}
+
+void context_settle(struct riovc_context *context)
+{
+	transmit(context);
+	notify(context);
+}
+
+struct wait context_enter(struct riovc_context *context, int timeout_ms)
+{
+	pthread_mutex_lock(&context->lock);
+	context_receive(context);
+	return (struct wait){ .context = context,
+			      .timeout_ms = timeout_ms,
+			      .began = context->engine.now };
+}
+
+void context_leave(struct riovc_context *context)
+{
+	context_settle(context);
+	context->background.calls++;
+
+	/* Somebody must watch the ports. */
+	if (!context->leader.present) {
+		if (unlikely(context->followers))
+			pthread_cond_signal(&context->follow);
+		else if (unlikely(context->background.parked))
+			pthread_cond_signal(&context->background.resume);
+	}
+	pthread_mutex_unlock(&context->lock);
+}
+
+bool context_has_ports(const struct riovc_context *context)
+{
+	unsigned int i;
+
+	for (i = 0; i < context->port_count; i++)
+		if (!context->endpoints[i]->gone)
+			return true;
+	return false;
+}
+
+static void sleep_in_one(struct riovc_context *context, u64 timeout)
+{
+	struct endpoint *endpoint = context->endpoints[0];
+	int error;
+
+	context->leader.port = endpoint->port;
+	pthread_mutex_unlock(&context->lock);
+	error = endpoint->port->ops->wait(endpoint->port, timeout);
+	pthread_mutex_lock(&context->lock);
+	if (error)
+		endpoint_fail(endpoint);
+}
+
+static void sleep_in_several(struct riovc_context *context, u64 timeout)
+{
+	const struct timespec patience =
+		to_timespec(min_t(u64, timeout, INT32_MAX * NSEC_PER_SEC));
+	const unsigned int count = context->port_count;
+	struct pollfd fds[PORTS_MAX + 1];
+	eventfd_t wakes;
+	unsigned int i;
+
+	for (i = 0; i < count; i++) {
+		struct endpoint *endpoint = context->endpoints[i];
+		struct port *port = endpoint->port;
+
+		if (!endpoint->gone && port->ops->arm(port)) {
+			endpoint_fail(endpoint);
+			return;
+		}
+		fds[i] = (struct pollfd){ endpoint->gone ? -1 : port->fd,
+					  POLLIN, 0 };
+	}
+	fds[count] = (struct pollfd){ context->wake_fd, POLLIN, 0 };
+
+	context->leader.port = NULL;
+	pthread_mutex_unlock(&context->lock);
+	ppoll(fds, count + 1, &patience, NULL);
+	pthread_mutex_lock(&context->lock);
+	if (context->leader.woken)
+		eventfd_read(context->wake_fd, &wakes);
+}
+
+void context_lead(struct riovc_context *context, u64 until)
+{
+	const u64 now = context->engine.now;
+	struct leader *leader = &context->leader;
+	u64 timeout = PORT_NEVER;
+
+	until = min_t(u64, until, timers_next(&context->engine.timers));
+	if (until != PORT_NEVER)
+		timeout = until > now ? until - now : 0;
+
+	*leader = (struct leader){ .until = until, .present = true };
+	if (context->port_count == 1)
+		sleep_in_one(context, timeout);
+	else
+		sleep_in_several(context, timeout);
+	leader->present = false;
+}
+
+void context_cond_init(pthread_cond_t *cond)
+{
+	pthread_condattr_t monotonic;
+
+	pthread_condattr_init(&monotonic);
+	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+	pthread_cond_init(cond, &monotonic);
+	pthread_condattr_destroy(&monotonic);
+}
+
+void context_sleep(struct riovc_context *context, pthread_cond_t *cond,
+		   u64 until)
+{
+	const struct timespec deadline = to_timespec(until);
+
+	if (until == PORT_NEVER)
+		pthread_cond_wait(cond, &context->lock);
+	else
+		pthread_cond_timedwait(cond, &context->lock, &deadline);
+}
+
+int context_wait(const struct wait *wait)
+{
+	const u64 until = wait->timeout_ms < 0 ?
+				  PORT_NEVER :
+				  wait->began +
+					  wait->timeout_ms * NSEC_PER_MSEC;
+	struct riovc_context *context = wait->context;
+	bool changed;
+
+	/* Sending may itself make the room that the caller waits for. */
+	transmit(context);
+	changed = context->channels.wake;
+	notify(context);
+	if (changed)
+		return 0;
+	if (context->engine.now >= until)
+		return wait->timeout_ms ? -ETIMEDOUT : -EAGAIN;
+
+	if (context->leader.present) {
+		context->followers++;
+		context_sleep(context, &context->follow, until);
+		context->followers--;
+	} else {
+		context_lead(context, until);
+	}
+	context_receive(context);
+	return 0;
+}
+
+uint64_t context_deadline(struct riovc_context *context)
+{
+	u64 deadline;
+
+	pthread_mutex_lock(&context->lock);
+	deadline = timers_next(&context->engine.timers);
+	pthread_mutex_unlock(&context->lock);
+	return deadline;
+}

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: MIT
+/* A channel's life, and the calls from its flow and its timer. */
+#include <stdlib.h>
+
+#include "lib/channel/channel.h"
+#include "lib/error.h"
+
+static struct riovc_channel *to_channel(struct flow *flow)
+{
+	return container_of(flow, struct riovc_channel, flow);
+}
+
+enum riovc_state channel_state(const struct riovc_channel *channel)
+{
+	if (channel->closing || channel->peer_closed || channel->ended)
+		return RIOVC_DEL;
+	if (channel->suspended)
+		return RIOVC_HG;
+	if (channel->connected)
+		return sender_allowed(&channel->sender) ? RIOVC_NM : RIOVC_CGST;
+	if (channel->reply_token)
+		return RIOVC_UBB;
+	return channel->request_token ? RIOVC_URP : RIOVC_UC;
+}
+
+void channel_publish(const struct riovc_channel *channel)
+{
+	struct riovc_status *status = flow_status(&channel->flow);
+
+	status->state = channel_state(channel);
+	status->credit = channel->connected ? sender_allowed(&channel->sender) :
+					      0;
+	status->retransmits = channel->stats[RIOVC_STAT_RETRANSMITS];
+}
+
+static bool next_control(struct flow *flow, struct riovc_desc *desc)
+{
+	struct riovc_channel *channel = to_channel(flow);
+	const u8 frame = channel->owed & -channel->owed;
+
+	channel->owed &= ~frame;
+	switch (frame) {
+	case OWE_REPLY:
+		connection_write_offer(channel, RIOVC_FRAME_REPLY, desc);
+		break;
+	case OWE_REQUEST:
+		connection_write_offer(channel, RIOVC_FRAME_REQUEST, desc);
+		break;
+	case OWE_ACK:
+		acker_write(channel, desc);
+		break;
+	case OWE_CLOSE:
+		connection_write_close(channel, desc);
+		break;
+	case OWE_POLL:
+		sender_write_poll(channel, desc);
+		break;
+	}
+	return frame;
+}
+
+static struct cluster *next_data(struct flow *flow, struct riovc_desc *desc)
+{
+	struct riovc_channel *channel = to_channel(flow);
+	struct cluster *cluster = sender_next(channel, desc);
+
+	if (cluster)
+		acker_ride(channel, desc);
+	else
+		channel_publish(channel);
+	return cluster;
+}
+
+static bool receive_ack(struct riovc_channel *channel,
+			const struct riovc_desc *desc)
+{
+	struct ack_body ack = {};
+
+	if (desc->length < offsetof(struct ack_body, map))
+		return false;
+	memcpy(&ack, desc->body, min_t(size_t, desc->length, sizeof(ack)));
+
+	if (channel->closing && be16_to_cpu(ack.head.flags) & ACK_CLOSE_SEEN)
+		channel->close_seen = true;
+	/* Its CLOSE was the last word on what it received. */
+	return channel->peer_closed || sender_acked(channel, &ack);
+}
+
+/* Returns false for a frame that makes no sense. */
+static bool dispatch(struct riovc_channel *channel,
+		     const struct riovc_desc *desc)
+{
+	if (desc->type == RIOVC_FRAME_REQUEST ||
+	    desc->type == RIOVC_FRAME_REPLY)
+		return connection_offered(channel, desc);
+
+	if (!channel->connected) {
+		channel->stats[RIOVC_STAT_DROPS_STATE]++;
+		return true;
+	}
+	switch (desc->type) {
+	case RIOVC_FRAME_ACK:
+		return receive_ack(channel, desc);
+	case RIOVC_FRAME_POLL:
+		return acker_polled(channel, desc);
+	case RIOVC_FRAME_CLOSE:
+		return connection_closed(channel, desc);
+	}
+	return false;
+}
+
+static void receive_control(struct flow *flow, const struct riovc_desc *desc)
+{
+	struct riovc_channel *channel = to_channel(flow);
+
+	if (!dispatch(channel, desc))
+		channel->stats[RIOVC_STAT_DROPS_INVALID]++;
+	connection_finish(channel);
+	channel_publish(channel);
+}
+
+static void receive_data(struct flow *flow, const struct riovc_desc *desc)
+{
+	struct riovc_channel *channel = to_channel(flow);
+	struct ack_head ack;
+
+	if (unlikely(!channel->connected)) {
+		channel->stats[RIOVC_STAT_DROPS_STATE]++;
+		return;
+	}
+	if (desc->flags & RIOVC_DESC_ACK && !channel->peer_closed) {
+		memcpy(&ack, desc->body, sizeof(ack));
+		if (!sender_credit(channel, be32_to_cpu(ack.total),
+				   be16_to_cpu(ack.allow)))
+			channel->stats[RIOVC_STAT_DROPS_INVALID]++;
+		channel_publish(channel);
+	}
+	if (unlikely(channel->closing)) {
+		channel->stats[RIOVC_STAT_DROPS_STATE]++;
+		connection_finish(channel);
+		return;
+	}
+	receiver_frame(channel, desc);
+}
+
+static void run_deadlines(struct riovc_channel *channel, u64 now)
+{
+	if (channel->retry_at <= now && channel->retry_at != PORT_NEVER)
+		connection_retry(channel);
+	if (channel->sender.poll_at <= now &&
+	    channel->sender.poll_at != PORT_NEVER)
+		sender_timeout(channel);
+	if (channel->acker.ack_at <= now &&
+	    channel->acker.ack_at != PORT_NEVER) {
+		channel->acker.ack_at = PORT_NEVER;
+		channel_owe(channel, OWE_ACK);
+	}
+}
+
+static void fire(struct timer *timer)
+{
+	struct riovc_channel *channel =
+		container_of(timer, struct riovc_channel, timer);
+	u64 quiet_at;
+
+	run_deadlines(channel, channel->engine->now);
+	quiet_at = min_t(u64, channel->sender.poll_at, channel->acker.ack_at);
+	timer_by(&channel->engine->timers, timer,
+		 min_t(u64, channel->retry_at, quiet_at));
+}
+
+static void event(struct flow *flow, enum flow_event what)
+{
+	struct riovc_channel *channel = to_channel(flow);
+
+	switch (what) {
+	case FLOW_PEER_BACK:
+		/* Whatever waits for a time-out need wait no longer. */
+		run_deadlines(channel, PORT_NEVER);
+		break;
+	case FLOW_PEER_LOST:
+		connection_lost(channel, -ECONNRESET);
+		break;
+	case FLOW_PORT_GONE:
+		connection_lost(channel, -ENODEV);
+		break;
+	}
+}
+
+static const struct flow_ops channel_flow_ops = {
+	.next_control = next_control,
+	.next_data = next_data,
+	.receive_control = receive_control,
+	.receive_data = receive_data,
+	.event = event,
+};
+
+int channel_open(struct channel_set *set, struct endpoint *endpoint,
+		 const char *name, int peer,
+		 const struct channel_config *config,
+		 struct riovc_channel **result)
+{
+	struct riovc_channel *channel = calloc(1, sizeof(*channel));
+	struct timers *timers = &endpoint->engine->timers;
+	int error;
+
+	if (!channel)
+		return fail_memory();
+	error = timer_add(timers, &channel->timer, fire);
+	if (error)
+		goto free_channel;
+	channel->flow.ops = &channel_flow_ops;
+	error = flow_bind(&channel->flow, endpoint, name,
+			  peer == RIOVC_PEER_ANY ? RIOVC_ID_NONE : (u32)peer);
+	if (error)
+		goto remove_timer;
+
+	memcpy(channel->name, name, strlen(name));
+	channel->engine = endpoint->engine;
+	channel->set = set;
+	channel->peer = peer;
+	channel->any_peer = peer == RIOVC_PEER_ANY;
+	channel->acker.policy = config->policy;
+	channel->acker.ack_at = PORT_NEVER;
+	INIT_LIST_HEAD(&channel->signalled);
+	list_add_tail(&channel->node, &set->all);
+	sender_init(&channel->sender);
+	receiver_init(&channel->receiver, config->window,
+		      endpoint->pool.limit / 4);
+	*flow_status(&channel->flow) = (struct riovc_status){
+		.path = RIOVC_PATH_MAILBOX,
+		.window = config->window,
+	};
+	connection_start(channel);
+	*result = channel;
+	return 0;
+
+remove_timer:
+	timer_remove(timers, &channel->timer);
+free_channel:
+	free(channel);
+	return error;
+}
+
+void channel_free(struct riovc_channel *channel)
+{
+	list_del(&channel->node);
+	free(channel);
+}
+
+void channel_close(struct riovc_channel *channel)
+{
+	flow_unbind(&channel->flow);
+	timer_remove(&channel->engine->timers, &channel->timer);
+	list_del_init(&channel->signalled);
+	channel->watched = 0;
+	channel->connected = false;
+	channel->orphaned = true;
+	sender_abandon(channel, 0);
+	receiver_purge(&channel->receiver, true);
+	if (!channel->held)
+		channel_free(channel);
+}

@@ -1,0 +1,257 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Channels: the protocol that makes a lossy flow lose nothing. Frames and the
+ * engine's time go in; frames and deadlines come out. Nothing here waits.
+ *
+ * A channel has one timer, for the earliest of these:
+ *
+ *   retry_at	the handshake or the close has not been answered
+ *   poll_at	frames are unacknowledged or lack credit, and all is quiet
+ *   ack_at	the peer has not been told what we have, and all is quiet
+ */
+#ifndef RIOVC_LIB_CHANNEL_H
+#define RIOVC_LIB_CHANNEL_H
+
+#include <riovc/riovc.h>
+
+#include "lib/channel/frames.h"
+#include "lib/link/link.h"
+
+/* Control frames that are to be sent, most urgent first. */
+#define OWE_REPLY 0x01
+#define OWE_REQUEST 0x02
+#define OWE_ACK 0x04
+#define OWE_CLOSE 0x08
+#define OWE_POLL 0x10
+
+#define CHANNEL_EVENTS (RIOVC_READABLE | RIOVC_WRITABLE | RIOVC_FLUSHED)
+
+/* The channels of one context, and what they have to tell it. */
+struct channel_set {
+	struct list_head all;
+	struct list_head signalled; /* watched, and perhaps ready */
+	unsigned int pollers; /* callers that wait for a watched channel */
+	bool wake; /* something happened that a caller waits for */
+};
+
+struct sender {
+	struct list_head unsent;
+	struct list_head flight; /* sent and not acknowledged */
+	struct list_head *repair; /* in flight: no earlier frame is lost */
+	u32 queued; /* the sequence of the next frame to be accepted */
+	u32 sent; /* TotalSendPacks */
+	u32 acked; /* the peer's TotalRcvPacks */
+	u32 limit; /* that, plus its AllowRcvPacks */
+	u32 order; /* counts transmissions, repeated ones too */
+	u32 polled; /* the order that the last POLL carried */
+	u32 wary; /* new frames until the last loss is forgotten */
+	u32 fruitless; /* polls since anything moved */
+	u32 window;
+	u32 message_max;
+	bool asking; /* a caller waits for the last ACK */
+	u64 poll_at;
+	u64 patience;
+	u64 settled; /* messages that were acknowledged or given up */
+};
+
+struct receiver {
+	struct list_head ready; /* whole messages */
+	struct list_head early; /* frames past a gap, in order */
+	struct riovc_buf *partial; /* message, which has its frames as weight */
+	struct riovc_buf *partial_last;
+	u32 total; /* TotalRcvPacks */
+	u32 highest; /* one past the last frame that has come */
+	u32 used; /* of the window, by messages that are ready or held */
+	u32 window;
+	u32 message_max;
+};
+
+/* What the peer has been told, and when to tell it more. */
+struct acker {
+	enum riovc_ack_policy policy;
+	u32 total;
+	u32 limit;
+	u32 echo;
+	bool polled;
+	u64 ack_at;
+
+	/* For the adaptive policy. */
+	u32 lead; /* credit that the peer has left when it gets more */
+	u32 boundary; /* the first frame that needed the last ACK */
+	u32 boundary_lead;
+	u64 acked_at;
+	u64 arrived_at;
+};
+
+struct riovc_channel {
+	struct flow flow;
+	struct engine *engine;
+	struct channel_set *set;
+	struct timer timer;
+	u8 owed;
+	u8 awaited; /* events */
+	u8 watched; /* events */
+
+	bool any_peer;
+	bool connected;
+	bool suspended;
+	bool reset_untold; /* the application has yet to get -ECONNRESET */
+	bool closing; /* this end has shut down */
+	bool close_seen; /* and the peer knows it */
+	bool peer_closed;
+	bool ended; /* no frame will ever pass again */
+	bool loaned; /* it has a message outside the pool */
+	bool orphaned; /* the handle is closed */
+
+	struct sender sender;
+	struct receiver receiver;
+	struct acker acker;
+
+	u32 request_token; /* of the peer's request, or 0 */
+	u32 reply_token; /* of the peer's reply, or 0 */
+	u32 peer_final; /* the peer's TotalSendPacks once it has sent all */
+	u32 held; /* messages that the application has */
+	int peer; /* or RIOVC_PEER_ANY */
+	int lost_peer; /* at the last reset */
+	int verdict; /* why messages are in doubt, or 0 */
+	u64 doubt_first;
+	u64 doubt_count;
+	u64 retry_at;
+	u64 retry_delay;
+	u64 handshake_began;
+
+	struct list_head node; /* in set->all */
+	struct list_head signalled;
+	void *user;
+	u64 stats[RIOVC_STAT_SPILLS + 1];
+	char name[RIOVC_NAME_SIZE];
+};
+
+struct channel_config {
+	u32 window;
+	enum riovc_ack_policy policy;
+};
+
+static inline void channel_owe(struct riovc_channel *channel, u8 frames)
+{
+	channel->owed |= frames;
+	flow_has_control(&channel->flow);
+}
+
+/* Set one of the channel's deadlines to @delay from now. */
+static inline void channel_defer(struct riovc_channel *channel, u64 *deadline,
+				 u64 delay)
+{
+	*deadline = channel->engine->now + delay;
+	timer_by(&channel->engine->timers, &channel->timer, *deadline);
+}
+
+/* @events may have become true. */
+static inline void channel_signal(struct riovc_channel *channel, u8 events)
+{
+	struct channel_set *set = channel->set;
+
+	if (channel->awaited & events) {
+		channel->awaited = 0;
+		set->wake = true;
+	}
+	if (channel->watched & events && list_empty(&channel->signalled)) {
+		list_add_tail(&channel->signalled, &set->signalled);
+		set->wake |= set->pollers > 0;
+	}
+}
+
+/* channel.c */
+int channel_open(struct channel_set *set, struct endpoint *endpoint,
+		 const char *name, int peer,
+		 const struct channel_config *config,
+		 struct riovc_channel **channel);
+/* Frees it, at once or when its last buffer comes back. */
+void channel_close(struct riovc_channel *channel);
+void channel_free(struct riovc_channel *channel);
+enum riovc_state channel_state(const struct riovc_channel *channel);
+/* Update what `rioctl vc show` sees. */
+void channel_publish(const struct riovc_channel *channel);
+
+/* connection.c */
+void connection_start(struct riovc_channel *channel);
+void connection_retry(struct riovc_channel *channel);
+void connection_lost(struct riovc_channel *channel, int error);
+void connection_told(struct riovc_channel *channel);
+void connection_shut_down(struct riovc_channel *channel);
+void connection_finish(struct riovc_channel *channel);
+void connection_write_offer(const struct riovc_channel *channel, u8 type,
+			    struct riovc_desc *desc);
+void connection_write_close(const struct riovc_channel *channel,
+			    struct riovc_desc *desc);
+bool connection_offered(struct riovc_channel *channel,
+			const struct riovc_desc *desc);
+bool connection_closed(struct riovc_channel *channel,
+		       const struct riovc_desc *desc);
+
+/* The peer has closed, and all that it sent is here. */
+static inline bool connection_drained(const struct riovc_channel *channel)
+{
+	return channel->peer_closed &&
+	       channel->receiver.total == channel->peer_final;
+}
+
+/* sender.c */
+void sender_init(struct sender *sender);
+void sender_start(struct sender *sender, u32 window, u32 message_max);
+void sender_queue(struct riovc_channel *channel, struct riovc_buf *message);
+void sender_resume(struct riovc_channel *channel);
+/* Have the peer acknowledge the last frame at once. */
+void sender_ask(struct riovc_channel *channel);
+/* Give up what is not acknowledged, and note it as in doubt. */
+void sender_abandon(struct riovc_channel *channel, int error);
+struct cluster *sender_next(struct riovc_channel *channel,
+			    struct riovc_desc *desc);
+void sender_write_poll(struct riovc_channel *channel, struct riovc_desc *desc);
+void sender_timeout(struct riovc_channel *channel);
+/* Both fail for an ACK of frames that were never sent. */
+bool sender_credit(struct riovc_channel *channel, u32 total, u32 allow);
+bool sender_acked(struct riovc_channel *channel, const struct ack_body *ack);
+
+/* AllowSendPacks */
+static inline u32 sender_allowed(const struct sender *sender)
+{
+	return sender->limit - sender->sent;
+}
+
+static inline bool sender_has_room(const struct sender *sender)
+{
+	return sender->queued - sender->sent < sender->window;
+}
+
+static inline bool sender_idle(const struct sender *sender)
+{
+	return list_empty(&sender->flight) && list_empty(&sender->unsent);
+}
+
+/* receiver.c */
+void receiver_init(struct receiver *receiver, u32 window, u32 message_max);
+void receiver_start(struct receiver *receiver);
+void receiver_frame(struct riovc_channel *channel,
+		    const struct riovc_desc *desc);
+/* Drop what can never become a message, and with @all the messages too. */
+void receiver_purge(struct receiver *receiver, bool all);
+
+/* acker.c */
+void acker_start(struct riovc_channel *channel);
+void acker_arrival(struct riovc_channel *channel, u32 sequence);
+/* The receiver has taken a frame in, or has more room. */
+void acker_update(struct riovc_channel *channel);
+/* The reader has nothing to read. */
+void acker_starved(struct riovc_channel *channel);
+void acker_ride(struct riovc_channel *channel, struct riovc_desc *desc);
+void acker_write(struct riovc_channel *channel, struct riovc_desc *desc);
+bool acker_polled(struct riovc_channel *channel, const struct riovc_desc *desc);
+
+/* message.c: messages as they pass to and from the application. */
+struct riovc_buf *message_alloc(struct riovc_channel *channel, u32 length);
+struct riovc_buf *message_take(struct riovc_channel *channel);
+void message_send(struct riovc_channel *channel, struct riovc_buf *message);
+void message_release(struct riovc_buf *message);
+
+#endif

@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: MIT
+/*
+ * How a connection begins and ends.
+ *
+ * Each end sends a REQUEST, by name, and answers the other's with a REPLY, by
+ * token. It is connected once it has both from one token. The driver ties the
+ * binding to the first REPLY, which proves that its sender lives and has heard
+ * from this very binding; a REQUEST proves neither.
+ *
+ * Each end closes with a CLOSE that has its final counts. It is done when the
+ * peer has seen that and has acknowledged all its data. Its binding then ends,
+ * and the driver's GONE stands in for any last frame that was lost.
+ */
+#include "lib/channel/channel.h"
+
+#define RETRY_FIRST (16 * NSEC_PER_MSEC)
+#define RETRY_MAX (256 * NSEC_PER_MSEC)
+
+static void ask(struct riovc_channel *channel, u8 frame)
+{
+	channel->retry_delay = RETRY_FIRST;
+	channel_defer(channel, &channel->retry_at, RETRY_FIRST);
+	channel_owe(channel, frame);
+}
+
+/* With no peer, there is nothing to do until one asks. */
+void connection_start(struct riovc_channel *channel)
+{
+	channel->retry_at = PORT_NEVER;
+	channel->handshake_began = channel->engine->now;
+	if (channel->flow.link && !channel->reset_untold)
+		ask(channel, OWE_REQUEST);
+	channel_publish(channel);
+}
+
+/* Forget the peer's binding, and have the driver tell it so. */
+static void disconnect(struct riovc_channel *channel)
+{
+	flow_rebind(&channel->flow);
+	channel->connected = false;
+	channel->request_token = 0;
+	channel->reply_token = 0;
+	channel->owed = 0;
+	channel->retry_at = PORT_NEVER;
+	channel->sender.poll_at = PORT_NEVER;
+	channel->acker.ack_at = PORT_NEVER;
+}
+
+static void restart(struct riovc_channel *channel)
+{
+	disconnect(channel);
+	if (channel->any_peer) {
+		flow_detach(&channel->flow);
+		channel->peer = RIOVC_PEER_ANY;
+	}
+	connection_start(channel);
+}
+
+static void end(struct riovc_channel *channel)
+{
+	disconnect(channel);
+	channel->ended = true;
+	channel_signal(channel, CHANNEL_EVENTS);
+	channel_publish(channel);
+}
+
+void connection_retry(struct riovc_channel *channel)
+{
+	const struct engine *engine = channel->engine;
+
+	/* A peer that asked and then died must not keep others out. */
+	if (!channel->connected && channel->any_peer &&
+	    engine->now - channel->handshake_began >= engine->peer_timeout) {
+		restart(channel);
+		return;
+	}
+	channel->retry_delay = min_t(u64, 2 * channel->retry_delay, RETRY_MAX);
+	channel_defer(channel, &channel->retry_at, channel->retry_delay);
+	channel_owe(channel, channel->connected ? OWE_CLOSE : OWE_REQUEST);
+}
+
+void connection_lost(struct riovc_channel *channel, int error)
+{
+	const bool was_connected = channel->connected;
+
+	if (channel->ended)
+		return;
+	if (was_connected && !channel->peer_closed)
+		sender_abandon(channel, error);
+	receiver_purge(&channel->receiver, false);
+	channel->lost_peer = was_connected ? channel->peer : channel->lost_peer;
+
+	if (error == -ENODEV || channel->closing ||
+	    connection_drained(channel)) {
+		end(channel);
+		return;
+	}
+	if (was_connected) {
+		channel->stats[RIOVC_STAT_RESETS]++;
+		channel->peer_closed = false;
+		/* No successor's message may come before the news of this. */
+		channel->reset_untold = true;
+		channel_signal(channel, CHANNEL_EVENTS);
+	}
+	restart(channel);
+}
+
+void connection_told(struct riovc_channel *channel)
+{
+	channel->reset_untold = false;
+	channel->verdict = 0;
+	if (!channel->ended)
+		connection_start(channel);
+}
+
+void connection_write_offer(const struct riovc_channel *channel, u8 type,
+			    struct riovc_desc *desc)
+{
+	const struct offer_body offer = {
+		.flags = cpu_to_be16(
+			channel->request_token ? 0 : OFFER_WANT_REQUEST),
+		.window = cpu_to_be16(channel->receiver.window),
+		.message_max = cpu_to_be32(channel->receiver.message_max),
+	};
+
+	frame_write(desc, type, &offer, sizeof(offer));
+	desc->token = channel->request_token;
+}
+
+static void establish(struct riovc_channel *channel,
+		      const struct offer_body *offer)
+{
+	channel->connected = true;
+	channel->retry_at = PORT_NEVER;
+	sender_start(&channel->sender, be16_to_cpu(offer->window),
+		     min_t(u32, be32_to_cpu(offer->message_max),
+			   channel->receiver.message_max));
+	receiver_start(&channel->receiver);
+	acker_start(channel);
+	flow_watch(&channel->flow, true);
+	channel_signal(channel, RIOVC_WRITABLE);
+}
+
+static void requested(struct riovc_channel *channel, u32 token, u16 flags)
+{
+	/* From a successor, or stale. The peer's driver knows which. */
+	if (channel->reply_token && token != channel->reply_token) {
+		flow_probe(&channel->flow);
+		return;
+	}
+	if (channel->reset_untold)
+		return;
+
+	channel->request_token = token;
+	channel_owe(channel, flags & OFFER_WANT_REQUEST ?
+				     OWE_REPLY | OWE_REQUEST :
+				     OWE_REPLY);
+}
+
+static void replied(struct riovc_channel *channel, u32 token)
+{
+	channel->reply_token = token;
+	if (channel->request_token == token)
+		return;
+	/* The request that we had, if any, was its predecessor's. */
+	channel->request_token = 0;
+	channel->owed &= ~OWE_REPLY;
+}
+
+/* The driver has given a binding without a peer to the first that asked. */
+static void adopt(struct riovc_channel *channel, u16 peer)
+{
+	if (flow_attach(&channel->flow, peer)) {
+		restart(channel);
+		return;
+	}
+	channel->peer = peer;
+	connection_start(channel);
+}
+
+bool connection_offered(struct riovc_channel *channel,
+			const struct riovc_desc *desc)
+{
+	struct offer_body offer;
+	u16 window;
+
+	if (!channel->ended && !channel->flow.link)
+		adopt(channel, desc->peer);
+	if (channel->ended || !channel->flow.link) {
+		channel->stats[RIOVC_STAT_DROPS_STATE]++;
+		return true;
+	}
+	if (!frame_read(desc, &offer, sizeof(offer)))
+		return false;
+	window = be16_to_cpu(offer.window);
+	if (!window || window > WINDOW_MAX)
+		return false;
+
+	if (desc->type == RIOVC_FRAME_REQUEST)
+		requested(channel, desc->token, be16_to_cpu(offer.flags));
+	else
+		replied(channel, desc->token);
+
+	if (!channel->connected && channel->reply_token == desc->token &&
+	    channel->request_token == desc->token)
+		establish(channel, &offer);
+	return true;
+}
+
+void connection_shut_down(struct riovc_channel *channel)
+{
+	if (channel->closing)
+		return;
+	channel->closing = true;
+	receiver_purge(&channel->receiver, true);
+	if (!channel->connected) {
+		end(channel);
+		return;
+	}
+	/* At once, or two ends that close together would wait for each other. */
+	ask(channel, OWE_CLOSE);
+	sender_ask(channel);
+	channel_signal(channel, RIOVC_READABLE | RIOVC_WRITABLE);
+	channel_publish(channel);
+}
+
+void connection_finish(struct riovc_channel *channel)
+{
+	if (!channel->close_seen || channel->ended)
+		return;
+	channel->retry_at = PORT_NEVER;
+	if (sender_idle(&channel->sender))
+		end(channel);
+}
+
+void connection_write_close(const struct riovc_channel *channel,
+			    struct riovc_desc *desc)
+{
+	const struct close_body body = {
+		.received = cpu_to_be32(channel->receiver.total),
+		.sent = cpu_to_be32(channel->sender.queued),
+	};
+
+	frame_write(desc, RIOVC_FRAME_CLOSE, &body, sizeof(body));
+}
+
+bool connection_closed(struct riovc_channel *channel,
+		       const struct riovc_desc *desc)
+{
+	struct close_body body;
+
+	if (!frame_read(desc, &body, sizeof(body)) ||
+	    before(be32_to_cpu(body.sent), channel->receiver.highest))
+		return false;
+
+	if (!channel->peer_closed) {
+		if (!sender_credit(channel, be32_to_cpu(body.received), 0))
+			return false;
+		sender_abandon(channel, -EPIPE);
+		channel->peer_closed = true;
+		channel->peer_final = be32_to_cpu(body.sent);
+		channel_signal(channel, CHANNEL_EVENTS);
+	}
+	channel_owe(channel, OWE_ACK);
+	return true;
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The bodies of the control frames that the library writes. Each grows only at
+ * its end, and unknown flags are ignored. See docs/wire.md.
+ */
+#ifndef RIOVC_LIB_FRAMES_H
+#define RIOVC_LIB_FRAMES_H
+
+#include <common/base.h>
+#include <uapi/riovc.h>
+
+/* Close below the wrap, so that no connection runs long without crossing it. */
+#define SEQUENCE_FIRST 0xfffff000U
+/* Far below 2^15, so that 16 bits of a sequence are never ambiguous. */
+#define WINDOW_MAX 4096
+
+#define OFFER_WANT_REQUEST 0x0001 /* we have not had yours */
+
+/* REQUEST and REPLY */
+struct offer_body {
+	__be16 flags;
+	__be16 window;
+	__be32 message_max;
+	__be32 features; /* none yet */
+};
+
+#define ACK_ECHO 0x0001 /* it answers a POLL */
+#define ACK_CUT 0x0002 /* frames past the end of the map have also come */
+#define ACK_CLOSE_SEEN 0x0004
+
+/* All of an ACK that rides on data. */
+struct ack_head {
+	__be32 total; /* TotalRcvPacks */
+	__be16 allow; /* AllowRcvPacks */
+	__be16 flags;
+};
+
+#define ACK_MAP_BITS 256
+
+struct ack_body {
+	struct ack_head head;
+	__be32 echo;
+	/* Bit i % 8 of byte i / 8: frame total + i is here. Zeroes are cut. */
+	u8 map[ACK_MAP_BITS / 8];
+};
+
+struct poll_body {
+	__be32 order; /* how many transmissions went before it */
+};
+
+struct close_body {
+	__be32 received; /* and no more will be */
+	__be32 sent; /* once the sender's queue is empty */
+};
+
+_Static_assert(sizeof(struct ack_head) == RIOVC_ACK_SIZE, "rides on data");
+_Static_assert(sizeof(struct ack_body) <= RIOVC_BODY_MAX, "fits a descriptor");
+
+static inline bool before(u32 a, u32 b)
+{
+	return (s32)(a - b) < 0;
+}
+
+static inline void frame_write(struct riovc_desc *desc, u8 type,
+			       const void *body, u16 length)
+{
+	desc->type = type;
+	desc->length = length;
+	memcpy(desc->body, body, length);
+}
+
+/* Fails if the frame is shorter than @size. */
+static inline bool frame_read(const struct riovc_desc *desc, void *body,
+			      u16 size)
+{
+	memcpy(body, desc->body, size);
+	return desc->length >= size;
+}
+
+#endif

@@ -1,0 +1,342 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The sending half: credit, and repair.
+ *
+ * A route keeps messages in order, so a frame is lost if it has not come and a
+ * later transmission has. Only such frames are sent again. Silence proves
+ * nothing, so a time-out sends a POLL, which is that later transmission.
+ */
+#include "lib/channel/channel.h"
+
+/* Longer than an idle peer takes to acknowledge a tail by itself. */
+#define PATIENCE_FIRST (16 * NSEC_PER_MSEC)
+#define PATIENCE_MAX (512 * NSEC_PER_MSEC)
+
+/*
+ * For this many frames after a loss, poll whenever there is nothing more to
+ * send. A lost repair or ACK then costs a round trip and not a time-out.
+ */
+#define WARY_FRAMES 1024
+/* Unless that brings nothing, as when the peer's pool is exhausted. */
+#define FRUITLESS_MAX 4
+
+void sender_init(struct sender *sender)
+{
+	INIT_LIST_HEAD(&sender->unsent);
+	INIT_LIST_HEAD(&sender->flight);
+	sender->repair = &sender->flight;
+	sender->poll_at = PORT_NEVER;
+}
+
+void sender_start(struct sender *sender, u32 window, u32 message_max)
+{
+	*sender = (struct sender){
+		.queued = SEQUENCE_FIRST,
+		.sent = SEQUENCE_FIRST,
+		.acked = SEQUENCE_FIRST,
+		.limit = SEQUENCE_FIRST + window,
+		.window = window,
+		.message_max = message_max,
+		.patience = PATIENCE_FIRST,
+		.settled = sender->settled,
+	};
+	sender_init(sender);
+}
+
+static void wait_for_peer(struct riovc_channel *channel)
+{
+	channel_defer(channel, &channel->sender.poll_at,
+		      channel->sender.patience);
+}
+
+void sender_resume(struct riovc_channel *channel)
+{
+	if (channel->connected && !sender_idle(&channel->sender))
+		flow_has_data(&channel->flow);
+}
+
+void sender_queue(struct riovc_channel *channel, struct riovc_buf *message)
+{
+	struct sender *sender = &channel->sender;
+	const u32 length = message->length;
+	struct riovc_buf *frame, *next;
+
+	for (frame = message; frame; frame = next) {
+		next = frame->next;
+		frame->next = NULL;
+		frame->flags = next ? MBLK_MORE : 0;
+		frame->length = length;
+		frame->sequence = sender->queued++;
+		list_add_tail(&frame->node, &sender->unsent);
+	}
+	channel->stats[RIOVC_STAT_MESSAGES_SENT]++;
+	channel->stats[RIOVC_STAT_BYTES_SENT] += length;
+	flow_has_data(&channel->flow);
+}
+
+void sender_ask(struct riovc_channel *channel)
+{
+	struct sender *sender = &channel->sender;
+
+	if (sender->asking || sender_idle(sender))
+		return;
+	sender->asking = true;
+	sender_resume(channel);
+}
+
+void sender_abandon(struct riovc_channel *channel, int error)
+{
+	struct sender *sender = &channel->sender;
+	const u64 accepted = channel->stats[RIOVC_STAT_MESSAGES_SENT];
+
+	channel->doubt_first = sender->settled;
+	channel->doubt_count = accepted - sender->settled;
+	channel->verdict = channel->doubt_count ? error : 0;
+	sender->settled = accepted;
+	mblk_put_queue(&sender->flight);
+	mblk_put_queue(&sender->unsent);
+	sender_init(sender);
+}
+
+static struct riovc_buf *next_lost(struct riovc_channel *channel)
+{
+	struct sender *sender = &channel->sender;
+
+	while (sender->repair != &sender->flight) {
+		struct riovc_buf *frame = list_entry(sender->repair,
+						     struct riovc_buf, node);
+
+		sender->repair = frame->node.next;
+		if (frame->flags & MBLK_LOST) {
+			frame->flags &= ~MBLK_LOST;
+			channel->stats[RIOVC_STAT_RETRANSMITS]++;
+			return frame;
+		}
+	}
+	return NULL;
+}
+
+static struct riovc_buf *next_new(struct riovc_channel *channel)
+{
+	struct sender *sender = &channel->sender;
+	struct riovc_buf *frame;
+
+	if (list_empty(&sender->unsent) || !sender_allowed(sender))
+		return NULL;
+
+	frame = list_first_entry(&sender->unsent, struct riovc_buf, node);
+	list_move_tail(&frame->node, &sender->flight);
+	sender->sent++;
+	if (sender->wary)
+		sender->wary--;
+	if (!sender_allowed(sender))
+		channel->stats[RIOVC_STAT_CONGESTIONS]++;
+	if (sender->queued - sender->sent == sender->window - 1)
+		channel_signal(channel, RIOVC_WRITABLE);
+	return frame;
+}
+
+/* There is nothing more that may be sent. */
+static void ran_dry(struct riovc_channel *channel)
+{
+	struct sender *sender = &channel->sender;
+
+	if (sender_idle(sender))
+		return;
+	if (sender->poll_at == PORT_NEVER)
+		wait_for_peer(channel);
+
+	if (sender->polled == sender->order || list_empty(&sender->flight) ||
+	    sender->fruitless >= FRUITLESS_MAX)
+		return;
+	if (sender->wary || (sender->asking && list_empty(&sender->unsent)))
+		channel_owe(channel, OWE_POLL);
+}
+
+struct cluster *sender_next(struct riovc_channel *channel,
+			    struct riovc_desc *desc)
+{
+	struct riovc_buf *frame;
+
+	if (unlikely(channel->suspended))
+		return NULL;
+	frame = next_lost(channel);
+	if (!frame)
+		frame = next_new(channel);
+	if (!frame) {
+		ran_dry(channel);
+		return NULL;
+	}
+	frame->order = ++channel->sender.order;
+	desc->flags = frame->flags;
+	desc->length = frame->size;
+	desc->sequence = frame->sequence;
+	wait_for_peer(channel);
+	return frame->cluster;
+}
+
+void sender_write_poll(struct riovc_channel *channel, struct riovc_desc *desc)
+{
+	struct sender *sender = &channel->sender;
+	const struct poll_body body = { .order = cpu_to_be32(sender->order) };
+
+	frame_write(desc, RIOVC_FRAME_POLL, &body, sizeof(body));
+	sender->polled = sender->order;
+	sender->fruitless++;
+	channel->stats[RIOVC_STAT_POLLS]++;
+}
+
+void sender_timeout(struct riovc_channel *channel)
+{
+	struct sender *sender = &channel->sender;
+
+	sender->poll_at = PORT_NEVER;
+	if (list_empty(&sender->flight) &&
+	    (list_empty(&sender->unsent) || sender_allowed(sender)))
+		return;
+	sender->patience = min_t(u64, 2 * sender->patience, PATIENCE_MAX);
+	wait_for_peer(channel);
+	channel_owe(channel, OWE_POLL);
+}
+
+/* Free the frames before @total. Returns the last transmission among them. */
+static u32 retire(struct riovc_channel *channel, u32 total, u32 latest)
+{
+	struct sender *sender = &channel->sender;
+
+	for (; sender->acked != total; sender->acked++) {
+		struct riovc_buf *frame = list_first_entry(
+			&sender->flight, struct riovc_buf, node);
+
+		if (before(latest, frame->order))
+			latest = frame->order;
+		if (!(frame->flags & MBLK_MORE)) {
+			sender->settled++;
+			channel->stats[RIOVC_STAT_MESSAGES_ACKED]++;
+			channel->stats[RIOVC_STAT_BYTES_ACKED] += frame->length;
+		}
+		if (sender->repair == &frame->node)
+			sender->repair = frame->node.next;
+		list_del(&frame->node);
+		mblk_put(frame);
+	}
+	return latest;
+}
+
+static void made_progress(struct riovc_channel *channel)
+{
+	struct sender *sender = &channel->sender;
+
+	sender->patience = PATIENCE_FIRST;
+	sender->fruitless = 0;
+	if (sender_idle(sender)) {
+		sender->asking = false;
+		sender->poll_at = PORT_NEVER;
+		channel_signal(channel, RIOVC_FLUSHED);
+		return;
+	}
+	wait_for_peer(channel);
+	flow_has_data(&channel->flow);
+}
+
+/* An order older than any that a frame in flight can have. */
+static u32 long_ago(const struct sender *sender)
+{
+	return sender->order - (U32_MAX / 4);
+}
+
+static bool plausible(const struct sender *sender, u32 total, u32 allow)
+{
+	return !before(sender->sent, total) && allow <= WINDOW_MAX;
+}
+
+static u32 take_credit(struct riovc_channel *channel, u32 total, u32 allow)
+{
+	struct sender *sender = &channel->sender;
+	const bool more = before(sender->limit, total + allow);
+	u32 latest = long_ago(sender);
+
+	if (total == sender->acked && !more)
+		return latest;
+	if (more)
+		sender->limit = total + allow;
+	latest = retire(channel, total, latest);
+	made_progress(channel);
+	return latest;
+}
+
+bool sender_credit(struct riovc_channel *channel, u32 total, u32 allow)
+{
+	if (!plausible(&channel->sender, total, allow))
+		return false;
+	if (!before(total, channel->sender.acked))
+		take_credit(channel, total, allow);
+	return true;
+}
+
+static bool in_map(const struct ack_body *ack, u32 index)
+{
+	return index < ACK_MAP_BITS && ack->map[index / 8] & BIT(index % 8);
+}
+
+/* Every transmission up to @latest has had its chance. */
+static void find_losses(struct riovc_channel *channel,
+			const struct ack_body *ack, u32 latest)
+{
+	const bool cut = be16_to_cpu(ack->head.flags) & ACK_CUT;
+	struct sender *sender = &channel->sender;
+	struct riovc_buf *frame;
+	bool found = false;
+
+	list_for_each_entry(frame, &sender->flight, node) {
+		const u32 index = frame->sequence - sender->acked;
+
+		if (index == ACK_MAP_BITS)
+			break;
+		if (in_map(ack, index) && before(latest, frame->order))
+			latest = frame->order;
+	}
+
+	list_for_each_entry(frame, &sender->flight, node) {
+		const u32 index = frame->sequence - sender->acked;
+
+		if (cut && index == ACK_MAP_BITS)
+			break;
+		if (in_map(ack, index)) {
+			frame->flags &= ~MBLK_LOST;
+		} else if (!before(latest, frame->order)) {
+			frame->flags |= MBLK_LOST;
+			found = true;
+		}
+	}
+	if (!found)
+		return;
+	sender->repair = sender->flight.next;
+	sender->wary = WARY_FRAMES;
+	flow_has_data(&channel->flow);
+}
+
+bool sender_acked(struct riovc_channel *channel, const struct ack_body *ack)
+{
+	static const u8 no_gaps[sizeof(ack->map)];
+	const u32 total = be32_to_cpu(ack->head.total);
+	const u16 allow = be16_to_cpu(ack->head.allow);
+	const u16 flags = be16_to_cpu(ack->head.flags);
+	const u32 echo = be32_to_cpu(ack->echo);
+	struct sender *sender = &channel->sender;
+	u32 latest;
+
+	if (!plausible(sender, total, allow) ||
+	    (flags & ACK_ECHO && before(sender->order, echo)))
+		return false;
+	if (before(total, sender->acked))
+		return true;
+
+	latest = take_credit(channel, total, allow);
+	if (flags & ACK_ECHO && before(latest, echo))
+		latest = echo;
+	if (sender->wary || flags & (ACK_ECHO | ACK_CUT) ||
+	    memcmp(ack->map, no_gaps, sizeof(no_gaps)) != 0)
+		find_losses(channel, ack, latest);
+	return true;
+}
