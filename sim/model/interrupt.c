@@ -55,6 +55,7 @@ void model_start(struct model_node *node, void *handle)
 	env_lock(&node->model->lock, flags);
 	mport->handle = handle;
 	mport->started = true;
+	memset(mport->raised, 0, sizeof(mport->raised));
 	raise_line(mport, MODEL_LINE_IRQ);
 	raise_line(mport, MODEL_LINE_WORK);
 	env_unlock(&node->model->lock, flags);

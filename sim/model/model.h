@@ -104,7 +104,7 @@ void model_describe(struct model_node *node, struct model_node_state *state);
  * The rest is for mports, and mirrors the kernel's struct rio_ops.
  *
  * Interrupts are off until this call. As the real drivers do, announce the
- * mport first.
+ * mport first. Another call hands the mport to a new @mport, as a reboot does.
  */
 void model_start(struct model_node *node, void *mport);
 

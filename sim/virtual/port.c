@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT
+/* The port of virtual time: the library calls the driver core directly. */
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "sim/virtual/internal.h"
+
+/* The largest pool, and room for the largest rings ahead of it. */
+#define MAPPING_SIZE (RIOVC_POOL_MAX + (4UL << 20))
+
+static struct virtual_port *port_of(struct port *port)
+{
+	return container_of(port, struct virtual_port, port);
+}
+
+static struct virtual_port *enter_kernel(struct port *base)
+{
+	struct virtual_port *port = port_of(base);
+
+	port->process.system_calls++;
+	return port;
+}
+
+/* What the core has not shared faults, as it would in a process. */
+void *virtual_share(void *file, u32 offset, u32 size)
+{
+	const struct virtual_port *port = file;
+	u8 *memory = port->memory + offset;
+
+	return mprotect(memory, size, PROT_READ | PROT_WRITE) ? NULL : memory;
+}
+
+/* The process keeps its mapping until the port closes. */
+void virtual_unshare(void *file, void *memory, u32 size)
+{
+}
+
+void virtual_notify(void *file)
+{
+	struct virtual_port *port = file;
+
+	virtual_wake_at(&port->process,
+			port->rig->now + port->process.wake_delay);
+}
+
+static int virtual_call(struct port *base, u32 command, void *argument)
+{
+	struct virtual_port *port = enter_kernel(base);
+	union riovc_call call = {};
+	int error;
+
+	if (!port->endpoint)
+		return -ENODEV;
+	if (riovc_call_command(_IOC_NR(command)) != command)
+		return -ENOTTY;
+
+	if (_IOC_DIR(command) & _IOC_WRITE)
+		memcpy(&call, argument, _IOC_SIZE(command));
+	error = riovc_endpoint_call(port->endpoint, command, &call);
+	if (!error && _IOC_DIR(command) & _IOC_READ)
+		memcpy(argument, &call, _IOC_SIZE(command));
+	return error;
+}
+
+static int virtual_map(struct port *base, size_t size, void **mapping)
+{
+	*mapping = port_of(base)->memory;
+	return 0;
+}
+
+static int virtual_kick(struct port *base)
+{
+	struct virtual_port *port = enter_kernel(base);
+
+	return port->endpoint ? riovc_endpoint_kick(port->endpoint) : -ENODEV;
+}
+
+static int readiness(const struct virtual_port *port)
+{
+	return port->endpoint ? riovc_endpoint_ready(port->endpoint) : -ENODEV;
+}
+
+static int virtual_wait(struct port *base, u64 timeout)
+{
+	struct virtual_port *port = enter_kernel(base);
+	struct virtual_rig *rig = port->rig;
+	const u64 deadline = rig->now + min_t(u64, timeout, VIRTUAL_WAIT_MAX);
+	int ready;
+
+	port->waiting = true;
+	while (!(ready = readiness(port)) && !port->woken &&
+	       rig->now < deadline)
+		virtual_step(rig, deadline);
+	if (!ready && !port->woken && timeout > VIRTUAL_WAIT_MAX)
+		virtual_fail(rig, "a wait will never end");
+	port->waiting = false;
+	port->woken = false;
+	return ready < 0 ? ready : 0;
+}
+
+static void virtual_wake(struct port *base)
+{
+	port_of(base)->woken = true;
+}
+
+/* There is no descriptor. */
+static int virtual_arm(struct port *base)
+{
+	return 0;
+}
+
+/* The library cannot have set a timer without asking the time. */
+static u64 virtual_clock(struct port *base)
+{
+	struct virtual_port *port = port_of(base);
+
+	port->deadline_stale = true;
+	return port->rig->now;
+}
+
+static void virtual_close(struct port *base)
+{
+	struct virtual_port *port = port_of(base);
+
+	if (port->endpoint)
+		riovc_endpoint_close(port->endpoint);
+	list_del(&port->entry);
+	munmap(port->memory, MAPPING_SIZE);
+	free(port);
+}
+
+static const struct port_ops virtual_port_ops = {
+	.call = virtual_call,
+	.map = virtual_map,
+	.kick = virtual_kick,
+	.wait = virtual_wait,
+	.wake = virtual_wake,
+	.arm = virtual_arm,
+	.now = virtual_clock,
+	.close = virtual_close,
+};
+
+struct port *virtual_port(struct virtual_rig *rig, const char *node)
+{
+	const struct riovc_caller caller = { .privileged = true };
+	struct virtual_port *port = calloc(1, sizeof(*port));
+	void *memory = mmap(NULL, MAPPING_SIZE, PROT_NONE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (!port || memory == MAP_FAILED ||
+	    riovc_endpoint_open(virtual_core(rig, node), port, &caller,
+				&port->endpoint))
+		virtual_fail(rig, "cannot open a port on %s", node);
+
+	port->port = (struct port){ .ops = &virtual_port_ops, .fd = -1 };
+	port->rig = rig;
+	port->memory = memory;
+	port->turn_at = PORT_NEVER;
+	list_add_tail(&port->entry, &rig->ports);
+	return &port->port;
+}
