@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The model loads a good image, and says what is wrong with any other.
+ *
+ * riovc-test: unit -
+ */
+#include "model_bench.h"
+
+static const char *verdict(const void *image, size_t size)
+{
+	/* Of the exact size, so that the sanitizer sees a read past it. */
+	void *copy = malloc(size + !size);
+	const struct model_config config = {};
+	struct model *model;
+	const char *why;
+
+	MUST(!copy);
+	memcpy(copy, image, size);
+	if (!model_create(copy, size, &config, &bench_ops, NULL, &model,
+			  &why)) {
+		model_destroy(model);
+		why = "good";
+	}
+	free(copy);
+	return why;
+}
+
+static const char *verdict_with(size_t offset, u16 value)
+{
+	struct bench_image image = bench_image(1, 1250);
+	const __be16 field = cpu_to_be16(value);
+
+	memcpy((u8 *)&image + offset, &field, sizeof(field));
+	return verdict(&image, sizeof(image));
+}
+
+#define WITH(field, value) \
+	verdict_with(offsetof(struct bench_image, field), value)
+
+TEST(the_bytes_are_fixed)
+{
+	static const u8 image[] = {
+		'R',
+		'I',
+		'O',
+		'F',
+		0,
+		1,
+		0,
+		0,
+		0,
+		16,
+		0,
+		1,
+		0,
+		0,
+		0,
+		0,
+		'p',
+		'e',
+		/* part, id, board, flags */
+		[48] = 0,
+		1,
+		0x12,
+		0x34,
+		0,
+		7,
+		0,
+		1,
+	};
+	const struct model_config config = {};
+	struct model_node_state state;
+	const char *why;
+
+	ASSERT_EQ(0, model_create(image, sizeof(image), &config, &bench_ops,
+				  NULL, &bench.model, &why));
+	model_describe(model_mport(bench.model, 0), &state);
+	EXPECT_STREQ("pe", state.name);
+	EXPECT_STREQ("mpc8548", part_get(state.part)->name);
+	EXPECT_EQ(0x1234, state.id);
+	EXPECT_EQ(7, state.board);
+	EXPECT_EQ(MODEL_NODE_HOST, state.flags);
+	EXPECT_TRUE(!model_mport(bench.model, 1));
+}
+
+TEST(bad_headers)
+{
+	EXPECT_STREQ("good", WITH(header.flags, IMAGE_COLD));
+	EXPECT_STREQ("this is not a fabric image", WITH(header.magic, 0));
+	EXPECT_STREQ("the image is of another version",
+		     WITH(header.version, 2));
+	EXPECT_STREQ("the image sets an unknown flag or a reserved field",
+		     WITH(header.flags, 2));
+	EXPECT_STREQ("ids have 8 or 16 bits", WITH(header.id_bits, 32));
+	EXPECT_STREQ("a fabric has 1 to 1024 nodes", WITH(header.nodes, 0));
+	EXPECT_STREQ("a fabric has 1 to 1024 nodes", WITH(header.nodes, 1025));
+	EXPECT_STREQ("a fabric has at most 4096 links",
+		     WITH(header.links, 4097));
+	EXPECT_STREQ("the image is not as long as its header says",
+		     WITH(header.links, LINKS - 1));
+}
+
+TEST(bad_nodes)
+{
+	struct bench_image image = bench_image(1, 1250);
+
+	EXPECT_STREQ("a node is of an unknown part", WITH(nodes[1].part, 999));
+	EXPECT_STREQ("a node sets an unknown flag", WITH(nodes[1].flags, 2));
+	EXPECT_STREQ("a switch has no id", WITH(nodes[NEAR].id, 9));
+	EXPECT_STREQ("an 8-bit id is at most 0xfe", WITH(nodes[1].id, 0xff));
+	EXPECT_STREQ("two nodes have the same id", WITH(nodes[1].id, ID(0)));
+	EXPECT_STREQ("a node's name has 1 to 31 bytes", WITH(nodes[1].name, 0));
+	EXPECT_STREQ("a node's name holds a control character",
+		     WITH(nodes[1].name, 'a' << 8 | '\n'));
+
+	memcpy(image.nodes[1].name, "TSI_A", 5);
+	EXPECT_STREQ("two nodes have the same name",
+		     verdict(&image, sizeof(image)));
+	memset(image.nodes[1].name, 'x', IMAGE_NAME_SIZE);
+	EXPECT_STREQ("a node's name has 1 to 31 bytes",
+		     verdict(&image, sizeof(image)));
+	image.header.id_bits = cpu_to_be16(16);
+	image.nodes[TSI_A].id = cpu_to_be16(0x100);
+	EXPECT_STREQ("a Tsi721 has 8-bit ids, so its own is at most 0xfe",
+		     verdict(&image, sizeof(image)));
+}
+
+TEST(bad_links)
+{
+	EXPECT_STREQ("a link names a node that does not exist",
+		     WITH(links[0].ends[1].node, NODES));
+	EXPECT_STREQ("a link names a port that its part does not have",
+		     WITH(links[0].ends[0].port, 1));
+	EXPECT_STREQ("a port is used twice", WITH(links[1].ends[1].port, 0));
+	EXPECT_STREQ("a port is used twice", WITH(links[5].ends[1].node, NEAR));
+	EXPECT_STREQ("a link has 1, 2 or 4 lanes", WITH(links[0].lanes, 3));
+	EXPECT_STREQ("a lane runs at 1.25, 2.5, 3.125, 5 or 6.25 Gbaud",
+		     WITH(links[0].mbaud, 0));
+}
+
+TEST(every_cut_and_every_flipped_bit_gets_a_verdict)
+{
+	struct bench_image image = bench_image(1, 1250);
+	u8 *bytes = (u8 *)&image;
+	size_t i;
+
+	for (i = 0; i < sizeof(image); i++)
+		EXPECT_STRNE("good", verdict(&image, i));
+	for (i = 0; i < 8 * sizeof(image); i++) {
+		bytes[i / 8] ^= 1 << i % 8;
+		EXPECT_TRUE(verdict(&image, sizeof(image)) != NULL);
+		bytes[i / 8] ^= 1 << i % 8;
+	}
+}
+
+TEST_HARNESS_MAIN
