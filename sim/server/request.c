@@ -73,7 +73,7 @@ static int open_endpoint(struct client *client, struct memory_message *message)
 	struct riovc_caller caller = { .privileged = true };
 	socklen_t size = sizeof(struct ucred);
 	struct riovc_core *core;
-	unsigned long mport;
+	unsigned long mport = 0;
 	struct ucred peer;
 	int error;
 
