@@ -31,7 +31,6 @@ int main(int argc, char **argv)
 	length = check(riovc_recv(channel, text, sizeof(text), RIOVC_FOREVER));
 	printf("%s got: %.*s\n", argv[1], length, text);
 
-	check(riovc_flush(channel, RIOVC_FOREVER));
 	check(riovc_close(channel, RIOVC_FOREVER));
 	riovc_context_free(context);
 	return 0;
