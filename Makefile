@@ -7,7 +7,7 @@ PREFIX ?= /usr/local
 export BUILD
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-all lint bench modules install clean
+.PHONY: all demo test test-all lint bench modules install clean these
 
 # Packages come first and in a make of their own, since the flags of the real
 # build are read from them.
@@ -55,3 +55,7 @@ $(BUILD)/%: FORCE
 	$(submake) $@
 
 FORCE:
+
+# Several outputs in one parallel make, for selftests/run.
+these:
+	$(submake) $(TARGETS)
