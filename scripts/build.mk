@@ -42,8 +42,9 @@ BENCHMARKS := $(wildcard bench/*.c)
 
 # Debian has no libmnl or libyaml for the cross compilers.
 NATIVE_ONLY := lib/mport/netlink% lib/mport/manage.c sim/server/% tools/plan/% \
-	sim/virtual/% selftests/support/virtual%
-PORTABLE := $(filter-out $(NATIVE_ONLY),$(LIBRARY) $(FABRIC) $(SUPPORT))
+	sim/virtual/plan.c selftests/support/virtual%
+PORTABLE := $(filter-out $(NATIVE_ONLY),$(LIBRARY) $(FABRIC) $(SUPPORT)) \
+	sim/server/board.c
 
 objects = $(patsubst %.c,$(1)/obj/%.o,$(2))
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "sim/virtual/internal.h"
-#include "tools/plan/plan.h"
 
 /* Not 0, which code may take for "never". */
 #define START_TIME NSEC_PER_SEC
@@ -185,28 +184,21 @@ static void boot(struct virtual_rig *rig, struct virtual_node *node)
 		virtual_fail(rig, "no memory for a board");
 }
 
-static void load(struct virtual_rig *rig, const char *text,
+static void load(struct virtual_rig *rig, const void *image, size_t size,
 		 const struct model_config *config)
 {
-	struct plan_error error;
-	struct plan *plan;
+	struct model_request request = { .command = MODEL_SHOW_FABRIC };
 	const char *why;
-	void *image;
-	size_t size;
 
-	if (plan_parse("plan", text, strlen(text), &plan, &error) ||
-	    plan_compile(plan, false, &image, &size, &error))
-		virtual_fail(rig, "%s", error.text);
 	if (model_create(image, size, config, &model_ops, rig, &rig->model,
 			 &why))
 		virtual_fail(rig, "%s", why);
-	rig->node_count = plan->mport_count;
-	free(image);
-	plan_free(plan);
+	model_control(rig->model, &request);
+	rig->node_count = request.fabric.mports;
 }
 
-struct virtual_rig *virtual_create(const char *plan,
-				   const struct model_config *config)
+struct virtual_rig *virtual_load(const void *image, size_t size,
+				 const struct model_config *config)
 {
 	const struct model_config usual = { .seed = virtual_seed(),
 					    .timed = true,
@@ -223,7 +215,7 @@ struct virtual_rig *virtual_create(const char *plan,
 	rig->model_deadline = MODEL_NEVER;
 	INIT_LIST_HEAD(&rig->runnable);
 	INIT_LIST_HEAD(&rig->ports);
-	load(rig, plan, config);
+	load(rig, image, size, config);
 
 	rig->nodes = calloc(rig->node_count, sizeof(*rig->nodes));
 	if (!rig->nodes)

@@ -30,6 +30,9 @@ u32 virtual_seed(void);
 /* @plan is a plan's text. NULL for @config means timed, harsh, virtual_seed(). */
 struct virtual_rig *virtual_create(const char *plan,
 				   const struct model_config *config);
+/* The same from an image, for builds that have no YAML library. */
+struct virtual_rig *virtual_load(const void *image, size_t size,
+				 const struct model_config *config);
 /* Also kills the processes that are left. */
 void virtual_destroy(struct virtual_rig *rig);
 
