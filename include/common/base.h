@@ -83,8 +83,11 @@ typedef int64_t s64;
 
 #define READ_ONCE(x) __atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, v) __atomic_store_n(&(x), v, __ATOMIC_RELAXED)
+/* Later accesses stay after it. */
 #define smp_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
+/* Earlier accesses stay before it. */
 #define smp_store_release(p, v) __atomic_store_n(p, v, __ATOMIC_RELEASE)
+/* Also keeps a load after an earlier store. */
 #define smp_mb() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define barrier() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 

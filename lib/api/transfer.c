@@ -131,10 +131,10 @@ int riovc_alloc_batch(struct riovc_channel *channel, size_t length,
 	while (!error && done < count) {
 		struct riovc_buf *message = message_alloc(channel, length);
 
+		if (!message && done)
+			break;
 		if (likely(message))
 			bufs[done++] = message;
-		else if (done)
-			break;
 		else
 			error = await_pool(channel, &wait);
 	}

@@ -65,7 +65,8 @@ static int carve(struct pool *pool, unsigned int size_class,
 
 int pool_init(struct pool *pool, struct port *port, u8 *base, u32 limit)
 {
-	*pool = (struct pool){ .port = port, .base = base, .limit = limit };
+	*pool = (struct pool){ .port = port, .limit = limit };
+	pool->base = base;
 	pool->segments = calloc(limit / RIOVC_SEGMENT_SIZE,
 				sizeof(struct cluster *));
 	if (!pool->segments)

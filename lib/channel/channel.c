@@ -215,7 +215,7 @@ int channel_open(struct channel_set *set, struct endpoint *endpoint,
 	if (error)
 		goto remove_timer;
 
-	memcpy(channel->name, name, strlen(name));
+	memcpy(channel->name, name, strlen(name) + 1);
 	channel->engine = endpoint->engine;
 	channel->set = set;
 	channel->peer = peer;

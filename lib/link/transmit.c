@@ -51,10 +51,13 @@ static u32 in_ring(const struct endpoint *endpoint)
 
 void endpoint_reclaim(struct endpoint *endpoint)
 {
-	if (in_ring(endpoint))
-		/* Pairs with the driver's release, after it copied the frames. */
-		reclaim_up_to(endpoint,
-			      smp_load_acquire(&endpoint->shared->tx.consumer));
+	u32 consumer;
+
+	if (!in_ring(endpoint))
+		return;
+	/* Pairs with the driver's release, after it copied the frames. */
+	consumer = smp_load_acquire(&endpoint->shared->tx.consumer);
+	reclaim_up_to(endpoint, consumer);
 }
 
 void endpoint_stop(struct endpoint *endpoint)
