@@ -81,7 +81,7 @@ static void end(struct riovc_binding *binding)
 	if (binding->peer_token && core->state == MAILBOX_OPEN) {
 		riovc_notify_peer(core, binding->peer, RIOVC_FRAME_GONE,
 				  binding->peer_token, binding->token);
-		riovc_send(core);
+		riovc_transmit(core);
 	}
 	binding->peer_token = 0;
 	if (binding->any_peer)

@@ -105,7 +105,7 @@ bool riovc_core_tick(struct riovc_core *core)
 	more = riovc_receive(core);
 	riovc_peers_tick(core);
 	busy = riovc_slots_tick(core);
-	riovc_send(core);
+	riovc_transmit(core);
 
 	if (busy || !list_empty(&core->watched) || !list_empty(&core->senders))
 		core->idle_ticks = 0;

@@ -258,7 +258,7 @@ void riovc_notify_peer(struct riovc_core *core, struct riovc_peer *peer,
 		       u8 type, u32 token, u32 source_token);
 u32 riovc_write_notice(struct riovc_core *core,
 		       const struct riovc_notice *notice);
-void riovc_send(struct riovc_core *core);
+void riovc_transmit(struct riovc_core *core);
 
 /* receive.c */
 bool riovc_receive(struct riovc_core *core);

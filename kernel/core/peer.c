@@ -219,7 +219,7 @@ void riovc_core_doorbell(struct riovc_core *core, u16 source)
 	/* A node rings only while its own mailbox is open. */
 	riovc_peer_heard(core, peer);
 	riovc_notify_peer(core, peer, RIOVC_FRAME_HELLO, 0, 0);
-	riovc_send(core);
+	riovc_transmit(core);
 unlock:
 	env_unlock(&core->lock, flags);
 }

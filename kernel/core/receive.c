@@ -346,7 +346,7 @@ malformed:
 	return WIRE_MESSAGE_MAX;
 }
 
-/* The caller goes on to riovc_send(), for the answers and the wake-ups. */
+/* The caller goes on to riovc_transmit(), for the answers and the wake-ups. */
 bool riovc_receive(struct riovc_core *core)
 {
 	const u32 mailbox = core->config.mailbox;
@@ -377,7 +377,7 @@ bool riovc_core_receive(struct riovc_core *core)
 	env_lock(&core->lock, flags);
 	if (core->state != MAILBOX_CLOSED) {
 		more = riovc_receive(core);
-		riovc_send(core);
+		riovc_transmit(core);
 	}
 	env_unlock(&core->lock, flags);
 	return more;

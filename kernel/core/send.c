@@ -74,7 +74,7 @@ u32 riovc_write_notice(struct riovc_core *core,
 	return message.length;
 }
 
-/* Queue a frame of the driver's own; riovc_send() sends it. */
+/* Queue a frame of the driver's own; riovc_transmit() sends it. */
 void riovc_notify_peer(struct riovc_core *core, struct riovc_peer *peer,
 		       u8 type, u32 token, u32 source_token)
 {
@@ -305,7 +305,7 @@ static void serve(struct riovc_endpoint *endpoint, int *budget)
 }
 
 /* Send what the slots allow, and wake whoever is due. */
-void riovc_send(struct riovc_core *core)
+void riovc_transmit(struct riovc_core *core)
 {
 	int budget = SEND_BUDGET;
 
@@ -339,7 +339,7 @@ int riovc_endpoint_kick(struct riovc_endpoint *endpoint)
 			WRITE_ONCE(endpoint->shared->tx_idle, 0);
 			list_add_tail(&endpoint->sending, &core->senders);
 		}
-		riovc_send(core);
+		riovc_transmit(core);
 	}
 	env_unlock(&core->lock, flags);
 	return error;

@@ -90,7 +90,7 @@ void riovc_core_sent(struct riovc_core *core, int slot)
 	count = ((u32)slot - slots->completed) % OUTBOUND_ENTRIES;
 	if (slots->open && count && count <= in_flight(slots)) {
 		complete_slots(core, count);
-		riovc_send(core);
+		riovc_transmit(core);
 	}
 	env_unlock(&core->lock, flags);
 }
@@ -212,6 +212,6 @@ void riovc_core_service(struct riovc_core *core)
 	env_lock(&core->lock, flags);
 	core->slots.open = true;
 	core->slots.reopen_wanted = false;
-	riovc_send(core);
+	riovc_transmit(core);
 	env_unlock(&core->lock, flags);
 }
