@@ -35,6 +35,8 @@ void sender_start(struct sender *sender, u32 window, u32 message_max)
 		.sent = SEQUENCE_FIRST,
 		.acked = SEQUENCE_FIRST,
 		.limit = SEQUENCE_FIRST + window,
+		.order = SEQUENCE_FIRST,
+		.polled = SEQUENCE_FIRST,
 		.window = window,
 		.message_max = message_max,
 		.patience = PATIENCE_FIRST,
