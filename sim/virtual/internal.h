@@ -46,8 +46,6 @@ struct virtual_rig {
 	bool in_turn;
 };
 
-__printf(2, 3) _Noreturn void virtual_fail(const struct virtual_rig *rig,
-					   const char *format, ...);
 /* Do one thing that is due, or else move the clock. True after a turn. */
 bool virtual_step(struct virtual_rig *rig, u64 deadline);
 

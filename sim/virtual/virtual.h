@@ -36,6 +36,10 @@ struct virtual_rig *virtual_load(const void *image, size_t size,
 /* Also kills the processes that are left. */
 void virtual_destroy(struct virtual_rig *rig);
 
+/* Print a line with the time and the seed, and abort. */
+__printf(2, 3) _Noreturn void virtual_fail(const struct virtual_rig *rig,
+					   const char *format, ...);
+
 /* In nanoseconds. */
 u64 virtual_now(const struct virtual_rig *rig);
 void virtual_run(struct virtual_rig *rig, u64 duration);
