@@ -34,6 +34,12 @@ static int after_wait(struct transfer *transfer, int result)
 {
 	if (result < 0 && result != -ETIMEDOUT && result != -EAGAIN)
 		return transfer_broken(transfer, result);
+	/* Two senders would acknowledge each other's data, and then drop it. */
+	if (riovc_stat(transfer->end.channel, RIOVC_STAT_NEXT_LENGTH) >= 0)
+		return complain(
+			STATUS_FAILED,
+			"'%s': %s is sending too; one end must run 'rioctl vc recv'",
+			transfer->end.name, transfer->end.peer_label);
 	return transfer_tick(transfer);
 }
 
@@ -72,7 +78,7 @@ static int check_peer(struct transfer *transfer)
 
 	if (channel_stat(&transfer->end, RIOVC_STAT_STATE) == RIOVC_DEL)
 		return transfer_broken(transfer, -EPIPE);
-	return after_wait(transfer, riovc_flush(channel, RIOVC_NOWAIT));
+	return after_wait(transfer, riovc_wait_connected(channel, RIOVC_NOWAIT));
 }
 
 static int read_input(struct transfer *transfer, bool *ended)
