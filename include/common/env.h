@@ -8,6 +8,7 @@
 #ifdef __KERNEL__
 
 #include <linux/mm.h>
+#include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/spinlock.h>
 
@@ -39,6 +40,8 @@ struct env_lock {
 #else
 
 #include <stdlib.h>
+
+#define array_index_nospec(index, size) (index)
 
 static inline void *env_zalloc(size_t size)
 {

@@ -118,7 +118,7 @@ static int check_bind(struct riovc_endpoint *endpoint,
 	if (core->binding_count == MPORT_BINDINGS_MAX)
 		return riovc_refuse(why, -ENFILE,
 				    "an mport has at most 32768 channels");
-	return 0;
+	return riovc_check_binding_share(endpoint);
 }
 
 static int insert(struct riovc_binding *binding, u32 peer)

@@ -4,10 +4,12 @@
 
 #define ENDPOINTS_MAX 4096
 #define USER_ENDPOINTS_MAX 512
+#define USER_BINDINGS_MAX 8192
 
 struct usage {
 	u64 bytes;
 	u32 endpoints;
+	u32 bindings;
 };
 
 static struct usage usage_of(const struct riovc_core *core, u32 uid)
@@ -20,6 +22,7 @@ static struct usage usage_of(const struct riovc_core *core, u32 uid)
 			continue;
 		usage.bytes += endpoint->pool_offset + endpoint->pool_size;
 		usage.endpoints++;
+		usage.bindings += endpoint->binding_count;
 	}
 	return usage;
 }
@@ -35,6 +38,17 @@ static int check_quota(struct riovc_endpoint *endpoint, u32 bytes)
 	return riovc_refuse(
 		&endpoint->why, -EDQUOT,
 		"this user's rings and pools have reached the driver's quota");
+}
+
+/* One user must not take all of the mport's tokens. Needs no lock. */
+int riovc_check_binding_share(struct riovc_endpoint *endpoint)
+{
+	if (endpoint->caller.privileged ||
+	    usage_of(endpoint->core, endpoint->caller.uid).bindings <
+		    USER_BINDINGS_MAX)
+		return 0;
+	return riovc_refuse(&endpoint->why, -EDQUOT,
+			    "a user has at most 8192 channels on an mport");
 }
 
 bool riovc_endpoints_in_use(const struct riovc_core *core)

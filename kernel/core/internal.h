@@ -36,6 +36,7 @@ struct riovc_peer {
 	u8 rings; /* unanswered */
 	bool present; /* its mailbox is known to be open */
 	bool heard; /* since we last sent to it */
+	bool met; /* it was heard or rung, so it may count us as present */
 	bool missed; /* a frame was dropped for its absence */
 };
 
@@ -233,6 +234,7 @@ static inline struct riovc_binding *riovc_binding_by_handle(
 }
 
 /* endpoint.c */
+int riovc_check_binding_share(struct riovc_endpoint *endpoint);
 bool riovc_endpoint_has_room(const struct riovc_endpoint *endpoint);
 bool riovc_endpoints_in_use(const struct riovc_core *core);
 
@@ -240,6 +242,8 @@ bool riovc_endpoints_in_use(const struct riovc_core *core);
 static inline u8 *riovc_pool_at(const struct riovc_endpoint *endpoint,
 				u32 offset)
 {
+	/* A process chose it, so the check must also hold under speculation. */
+	offset = array_index_nospec(offset, endpoint->pool_size);
 	return endpoint->segments[offset / RIOVC_SEGMENT_SIZE] +
 	       offset % RIOVC_SEGMENT_SIZE;
 }

@@ -50,6 +50,7 @@ static void ring_next(struct riovc_core *core)
 
 	peer = list_first_entry(&core->bells, struct riovc_peer, bell);
 	list_del_init(&peer->bell);
+	peer->met = true;
 	peer->rings++;
 	peer->quiet_ticks = 0;
 	core->ringing = peer;
@@ -110,6 +111,7 @@ void riovc_peer_heard(struct riovc_core *core, struct riovc_peer *peer)
 		return;
 
 	peer->present = true;
+	peer->met = true;
 	trace_riovc_peer(core->config.index, peer->id, true);
 	if (peer->missed)
 		riovc_announce_peer(core, peer);
@@ -177,12 +179,19 @@ static void ring_if_present(struct riovc_core *core, struct riovc_peer *peer)
 		ring(core, peer);
 }
 
+/* An id that was only ever named may be a device that wants no doorbell. */
+static void ring_if_met(struct riovc_core *core, struct riovc_peer *peer)
+{
+	if (peer->met)
+		ring(core, peer);
+}
+
 /* Have every peer say HELLO, if it is still there. */
 void riovc_peers_call(struct riovc_core *core)
 {
 	/* These first: each absent one takes a tick, and time is limited. */
 	each_peer(core, ring_if_present);
-	each_peer(core, ring);
+	each_peer(core, ring_if_met);
 }
 
 void riovc_peers_forget(struct riovc_core *core)

@@ -39,10 +39,14 @@ static void free_file(struct riovc_file *file)
 
 static int riovc_open(struct inode *inode, struct file *filp)
 {
-	struct riovc_device *device = riovc_device_get(iminor(inode));
+	struct riovc_device *device;
 	struct riovc_file *file;
 	int error;
 
+	/* The ioctls bind names and send, so leave to read is not enough. */
+	if (!(filp->f_mode & FMODE_WRITE))
+		return -EACCES;
+	device = riovc_device_get(iminor(inode));
 	if (!device)
 		return -ENODEV;
 	file = kzalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);

@@ -45,15 +45,29 @@ static int count_lines(const char *path, const char *text)
 	return count;
 }
 
-static int control_fabric(enum model_command command, u32 node)
+static int ask_fabric(struct model_request *request)
 {
-	/* The plan lists its mports first. */
-	struct model_request request = { .command = command, .index = node };
 	const int fd = open("/dev/riovc_sim", O_RDWR);
-	const int error = ioctl(fd, MODEL_IOC_CONTROL, &request) ? -errno : 0;
+	const int error = ioctl(fd, MODEL_IOC_CONTROL, request) ? -errno : 0;
 
 	close(fd);
 	return error;
+}
+
+/* The plan lists its mports first, so their numbers are those of their nodes. */
+static int control_fabric(enum model_command command, u32 mport)
+{
+	return ask_fabric(
+		&(struct model_request){ .command = command, .index = mport });
+}
+
+static u64 doorbells_sent(u32 mport)
+{
+	struct model_request request = { .command = MODEL_SHOW_NODE,
+					 .index = mport };
+
+	return ask_fabric(&request) ? U64_MAX :
+				      request.node.counters.tx_doorbells;
 }
 
 static int reload(const char *parameters)
@@ -144,7 +158,10 @@ static int talk_among_many(u32 number)
 	return 0;
 }
 
-FIXTURE(life){};
+FIXTURE(life)
+{
+	int unused;
+};
 
 FIXTURE_SETUP(life)
 {
@@ -157,6 +174,48 @@ FIXTURE_TEARDOWN(life)
 }
 
 #define LIFE_TEST(name) TEST_F_TIMEOUT(life, name, TEST_SECONDS)
+
+static int write_base_id(const struct raw *raw, u32 flags, u32 value)
+{
+	struct riovc_maint maint = { .flags = RIOVC_MAINT_WRITE | flags,
+				     .destid = TSI721_B,
+				     .hops = 0xff,
+				     .offset = 0x60,
+				     .value = value };
+
+	return raw_call(raw, RIOVC_IOC_MAINT, &maint);
+}
+
+LIFE_TEST(the_id_comes_from_register_0x60)
+{
+	struct raw host, agent;
+
+	ASSERT_EQ(0, raw_open(&host, FREESCALE));
+	ASSERT_EQ(0, raw_open(&agent, TSI721_B));
+	ASSERT_EQ(0, write_base_id(&agent, 0, 0x00ffffff));
+	EXPECT_EQ(-EADDRNOTAVAIL, raw_set_up(&agent));
+	EXPECT_TRUE(raw_blames(&agent, "no id yet"));
+	EXPECT_EQ(GENL_ABSENT, mport_value(TSI721_B, RIOVC_A_MPORT_ID));
+
+	ASSERT_EQ(0, write_base_id(&host, RIOVC_MAINT_REMOTE, 0x00010001));
+	EXPECT_EQ(0, raw_set_up(&agent));
+	EXPECT_EQ(TSI721_B, agent.setup.id);
+	EXPECT_TRUE(channel_works(FREESCALE, TSI721_B));
+	raw_close(&agent);
+	raw_close(&host);
+}
+
+LIFE_TEST(an_id_that_was_only_named_is_never_rung)
+{
+	struct raw raw;
+
+	ASSERT_EQ(0, raw_start(&raw, FREESCALE_B));
+	ASSERT_EQ(0, raw_bind(&raw, "mistake", NOBODY_ID));
+	raw_close(&raw);
+	ASSERT_EQ(0, reload(""));
+	EXPECT_EQ(0, doorbells_sent(FREESCALE_B));
+	EXPECT_LT(0, doorbells_sent(FREESCALE));
+}
 
 LIFE_TEST(many_processes_share_one_mailbox)
 {
@@ -369,8 +428,8 @@ LIFE_TEST(any_allocation_may_fail)
 			/* The file is as it was, so the call can be repeated. */
 			if (error == -ENOMEM) {
 				EXPECT_EQ(0, take_step(&raw, starved));
+				failures++;
 			}
-			failures += error == -ENOMEM;
 			raw_close(&raw);
 		}
 		TH_LOG("step %d failed in %d places", starved, failures);

@@ -53,6 +53,12 @@ TEST(each_device_describes_its_mport)
 	EXPECT_EQ(-ENOENT, raw_open(&raw, MPORTS));
 }
 
+TEST(a_device_cannot_be_opened_only_to_read)
+{
+	EXPECT_EQ(-1, open("/dev/riovc0", O_RDONLY));
+	EXPECT_EQ(EACCES, errno);
+}
+
 TEST_F(file, short_structures_read_as_zero_and_are_not_overrun)
 {
 	const size_t inputs = offsetof(struct riovc_setup, id);
@@ -408,4 +414,25 @@ TEST_F_TIMEOUT(file, a_user_has_512_files, TEST_SECONDS)
 	EXPECT_EQ(512, files);
 	EXPECT_EQ(-ENFILE, raw_open(&raw, TSI721));
 	EXPECT_EQ(513, genl_count(RIOVC_CMD_ENDPOINT_GET, -1));
+}
+
+TEST_F_TIMEOUT(file, a_user_has_8192_channels, TEST_SECONDS)
+{
+	struct raw files[3];
+	char name[16];
+
+	ASSERT_EQ(0, become_user(NOBODY_UID));
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		ASSERT_EQ(0, raw_open(&files[i], TSI721));
+		ASSERT_EQ(0, raw_set_up(&files[i]));
+	}
+	for (int i = 0; i < 8192; i++) {
+		snprintf(name, sizeof(name), "c%d", i);
+		ASSERT_EQ(0, raw_bind(&files[i % 3], name, RIOVC_ID_NONE));
+	}
+	EXPECT_EQ(-EDQUOT, raw_bind(&files[0], "more", RIOVC_ID_NONE));
+	EXPECT_TRUE(raw_blames(&files[0], "at most 8192"));
+
+	ASSERT_EQ(0, raw_set_up(&self->raw));
+	EXPECT_EQ(0, raw_bind(&self->raw, "more", RIOVC_ID_NONE));
 }

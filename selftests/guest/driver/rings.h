@@ -39,7 +39,7 @@ TEST_F(pair, data_takes_the_smallest_cluster_and_nothing_around_it)
 	     size_class++)
 		raw_fill(b, size_class, size_class * RAW_CLUSTER);
 
-	for (u16 i = 0; i < ARRAY_SIZE(lengths); i++) {
+	for (u32 i = 0; i < ARRAY_SIZE(lengths); i++) {
 		const u16 length = lengths[i];
 		u32 size_class = 0;
 

@@ -94,7 +94,7 @@ FIXTURE_SETUP(wire)
 	/* What earlier tests left is ahead of it. */
 	do {
 		ASSERT_TRUE(tap_receive(self->tap, message));
-	} while (memcmp(message, request, 12));
+	} while (memcmp(message, request, 12) != 0);
 	ASSERT_EQ('w', message[16]);
 	ASSERT_TRUE(all_bytes_are(message + 17, RIOVC_NAME_SIZE - 1, 0));
 
