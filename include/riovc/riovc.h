@@ -19,8 +19,9 @@
  * Threads. Any thread may make any call at any time, also on the same channel,
  * with these exceptions: no other call may be using a channel during
  * riovc_close(), a context during riovc_context_free(), or a buffer or options
- * during a call that changes them. No call is safe in a signal handler. A
- * child of fork() must not use its parent's context.
+ * during a call that changes them. No call is safe in a signal handler, or may
+ * be cancelled. A child of fork() must not use its parent's context, and keeps
+ * its channels from ending with the parent until it execs or exits.
  */
 #ifndef RIOVC_RIOVC_H
 #define RIOVC_RIOVC_H
@@ -161,7 +162,8 @@ int riovc_flush(struct riovc_channel *channel, int timeout_ms);
 
 /*
  * Stop receiving, deliver what was sent, and tell the peer. Returns 0 once it
- * has acknowledged everything, and -EPIPE if it closed before it had.
+ * has acknowledged everything and the close, and -EPIPE if it closed first and
+ * left messages unacknowledged.
  */
 int riovc_shutdown(struct riovc_channel *channel, int timeout_ms);
 
@@ -206,7 +208,7 @@ enum riovc_stat {
 	RIOVC_STAT_DROPS_INVALID, /* malformed, or beyond the window */
 	RIOVC_STAT_DROPS_STATE, /* before the handshake's end, or after close */
 	RIOVC_STAT_DROPS_POOL, /* for want of a cluster */
-	RIOVC_STAT_SPILLS, /* frames copied out of an exhausted pool */
+	RIOVC_STAT_SPILLS, /* frames on the heap, as the pool was exhausted */
 };
 
 int64_t riovc_stat(struct riovc_channel *channel, enum riovc_stat stat);
@@ -242,7 +244,10 @@ ssize_t riovc_recv(struct riovc_channel *channel, void *data, size_t size,
 
 #define RIOVC_SEGMENT_MIN 4088
 
-/* Get a buffer of @length bytes to fill. Waits while the pool is exhausted. */
+/*
+ * Get a buffer of @length bytes to fill. While the pool is exhausted, a channel
+ * gets one at a time from the heap, and waits for more.
+ */
 int riovc_alloc(struct riovc_channel *channel, size_t length,
 		struct riovc_buf **buf, int timeout_ms);
 
