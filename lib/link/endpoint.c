@@ -107,7 +107,7 @@ static void receive_frame(struct endpoint *endpoint,
 	struct flow *flow = flow_of(endpoint, desc->binding);
 
 	if (likely(flow && flow->link))
-		flow->link->silent_rounds = 0;
+		flow->link->silence = 0;
 
 	if (desc->type != RIOVC_FRAME_DATA) {
 		receive_control(endpoint, flow, desc);

@@ -17,10 +17,19 @@
 
 #define ROUNDS_MIN 10
 #define ROUND_MAX NSEC_PER_SEC
+/*
+ * The last round is cut into this many. The first probe after an outage only
+ * has the driver call the peer, so one more would not find it.
+ */
+#define LAST_ROUND_PARTS 10
 
-static u64 round_length(const struct engine *engine)
+static u64 round_length(const struct link *link)
 {
-	return min_t(u64, ROUND_MAX, engine->peer_timeout / ROUNDS_MIN);
+	const u64 timeout = link->endpoint->engine->peer_timeout;
+	const u64 whole = min_t(u64, ROUND_MAX, timeout / ROUNDS_MIN);
+
+	return link->silence + whole < timeout ? whole :
+						 whole / LAST_ROUND_PARTS;
 }
 
 static void schedule_round(struct link *link)
@@ -28,7 +37,7 @@ static void schedule_round(struct link *link)
 	struct engine *engine = link->endpoint->engine;
 
 	timer_by(&engine->timers, &link->timer,
-		 engine->now + round_length(engine));
+		 engine->now + round_length(link));
 }
 
 static void set_doubted(struct flow *flow, bool doubted)
@@ -64,8 +73,7 @@ static void run_round(struct timer *timer)
 	bool probed = false;
 	struct flow *flow;
 
-	if (link->silent_rounds++ * round_length(engine) >=
-	    engine->peer_timeout) {
+	if (link->silence >= engine->peer_timeout) {
 		give_up(link);
 		return;
 	}
@@ -80,6 +88,7 @@ static void run_round(struct timer *timer)
 	}
 	if (probed)
 		schedule_round(link);
+	link->silence += round_length(link);
 }
 
 void link_alive(struct flow *flow, const struct riovc_desc *desc)
@@ -106,7 +115,7 @@ void flow_watch(struct flow *flow, bool watched)
 	set_doubted(flow, watched);
 	if (!watched)
 		return;
-	flow->link->silent_rounds = 0;
+	flow->link->silence = 0;
 	schedule_round(flow->link);
 }
 

@@ -34,7 +34,7 @@ struct link {
 	struct list_head data; /* and with data, served in turn */
 	struct list_head turn; /* in endpoint->busy */
 	u32 ring_bytes; /* in the send ring */
-	u32 silent_rounds;
+	u64 silence; /* the length of the rounds that had no answer */
 	u32 doubted; /* flows */
 	u32 generation;
 	struct timer timer;
