@@ -70,11 +70,8 @@ static double acks_per_thousand(struct tally tally)
 static struct tally tally_at(const struct talker *a, const struct talker *b,
 			     u64 messages)
 {
-	while (b->received < messages)
-		if (!virtual_run_turn(b->rig,
-				      max_t(u64, b->received_at, NSEC_PER_SEC) +
-					      PATIENCE))
-			virtual_fail(b->rig, "the channel has stopped");
+	if (!talker_reach(b, messages, PATIENCE))
+		virtual_fail(b->rig, "the channel has stopped");
 
 	return (struct tally){
 		.ns = (double)b->received_at,

@@ -24,16 +24,15 @@ u32 talker_random(u64 *state)
 	return x >> 32;
 }
 
-static void make_noise(void)
+static void make_noise(u32 longest)
 {
+	static size_t made;
 	static u64 state;
 
-	if (state)
-		return;
-	for (size_t i = 0; i < sizeof(noise); i += sizeof(u32)) {
+	for (; made < OFFSETS + longest; made += sizeof(u32)) {
 		const u32 word = talker_random(&state);
 
-		memcpy(noise + i, &word, sizeof(word));
+		memcpy(noise + made, &word, sizeof(word));
 	}
 }
 
@@ -76,6 +75,7 @@ static void note_reset(struct talker *talker)
 	talker->peer_closed = false;
 	riovc_in_doubt(talker->channel, &talker->doubt_first,
 		       &talker->doubt_count);
+	talker->doubted += talker->doubt_count;
 }
 
 /* Returns whether the call succeeded. */
@@ -90,19 +90,31 @@ static bool note_result(struct talker *talker, long result, bool *closed)
 	return result >= 0;
 }
 
+static void read_script(struct talker *talker, const void *data, size_t length)
+{
+	struct script script;
+
+	if (length != sizeof(script))
+		complain(talker, "is not a connection's first");
+	memcpy(&script, data, length);
+	if (talker->received && before(script.key, talker->heard.key))
+		complain(talker, "is from an earlier peer");
+	if (script.key == talker->heard.key && script.first < talker->next)
+		complain(talker, "is followed by one that has come before");
+
+	talker->heard = script;
+	talker->next = script.first;
+	talker->knows_script = true;
+}
+
 /* What the message that starts with @data must be. */
 static struct slice expect(struct talker *talker, const void *data,
 			   size_t length)
 {
 	struct slice message;
 
-	if (!talker->knows_script) {
-		if (length != sizeof(talker->heard))
-			complain(talker, "is not a connection's first");
-		memcpy(&talker->heard, data, length);
-		talker->next = talker->heard.first;
-		talker->knows_script = true;
-	}
+	if (!talker->knows_script)
+		read_script(talker, data, length);
 	message = message_of(&talker->heard, talker->next);
 	if (length != message.length)
 		complain(talker, "has the wrong length");
@@ -303,7 +315,7 @@ void talker_open(struct talker *talker, struct virtual_rig *rig,
 	static u32 opened;
 	struct riovc_options *options = new_options(rig);
 
-	make_noise();
+	make_noise(talker->longest);
 	set_unless_zero(rig, options, RIOVC_OPT_WINDOW, talker->window);
 	set_unless_zero(rig, options, RIOVC_OPT_ACK_POLICY, talker->policy);
 	if (riovc_open(process->context, name, peer, options, &talker->channel))
@@ -322,15 +334,29 @@ void talker_poke(struct talker *talker)
 	virtual_wake_at(talker->process, virtual_now(talker->rig));
 }
 
+static bool run_turn(const struct talker *reader, u64 began, u64 patience)
+{
+	return virtual_run_turn(
+		reader->rig, max_t(u64, began, reader->received_at) + patience);
+}
+
+bool talker_reach(const struct talker *reader, u64 count, u64 patience)
+{
+	const u64 began = virtual_now(reader->rig);
+
+	while (reader->received < count)
+		if (!run_turn(reader, began, patience))
+			return false;
+	return true;
+}
+
 bool talker_await(const struct talker *reader, const struct talker *writer,
 		  u64 patience)
 {
 	const u64 began = virtual_now(reader->rig);
 
 	while (reader->heard.key != writer->key || reader->next < writer->quota)
-		if (!virtual_run_turn(reader->rig,
-				      max_t(u64, began, reader->received_at) +
-					      patience))
+		if (!run_turn(reader, began, patience))
 			return false;
 	return true;
 }

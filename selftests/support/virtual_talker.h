@@ -10,7 +10,7 @@
 
 #include "sim/virtual/virtual.h"
 
-#define TALKER_LONGEST (1U << 20)
+#define TALKER_LONGEST (16U << 20)
 #define TALKER_ENDLESS U64_MAX
 
 /* A connection's first message, from which the reader knows all the others. */
@@ -32,7 +32,8 @@ enum talker_pace {
 struct talker {
 	u64 quota; /* messages to send in all */
 	u32 shortest; /* lengths are spread over the powers of two between */
-	u32 longest;
+	u32 longest; /* these two are fixed once it is open */
+	u32 key; /* higher than any predecessor's; 0 to be given one */
 	u32 window; /* 0 for the default */
 	enum riovc_ack_policy policy;
 	enum talker_pace pace;
@@ -43,7 +44,6 @@ struct talker {
 	struct virtual_rig *rig;
 	struct virtual_process *process;
 	struct riovc_channel *channel;
-	u32 key;
 	u64 sent;
 	u64 received;
 	u64 received_bytes;
@@ -61,6 +61,7 @@ struct talker {
 	u64 reset_at;
 	u64 doubt_first;
 	u64 doubt_count;
+	u64 doubted; /* over all resets */
 };
 
 /* A process for talkers. 0 means the default for either limit. */
@@ -73,9 +74,10 @@ void talker_open(struct talker *talker, struct virtual_rig *rig,
 void talker_poke(struct talker *talker);
 
 /*
- * Run until @reader has had all of @writer's quota. False if it gets nothing
- * for @patience.
+ * Run until @reader has had @count messages, or the last of @writer's quota.
+ * False if it gets nothing for @patience.
  */
+bool talker_reach(const struct talker *reader, u64 count, u64 patience);
 bool talker_await(const struct talker *reader, const struct talker *writer,
 		  u64 patience);
 
