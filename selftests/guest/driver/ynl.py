@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: MIT
+"""The guest's half of driver_netlink.sh: ynl.py CLI SPEC.
+
+Two boards start cold, get their ids and carry a channel, and cli.py watches.
+The tests run in order.
+"""
+
+import contextlib
+import io
+import json
+import os
+import runpy
+import subprocess
+import sys
+import traceback
+
+import yaml
+
+CLI, SPEC = sys.argv[1:]
+TSI721, FREESCALE = 0, 1
+MESSAGE = b"x" * 1000
+
+with open(SPEC, encoding="utf-8") as spec_file:
+    spec = yaml.safe_load(spec_file)
+
+
+def cli(*arguments):
+    """What cli.py prints: parsed if it succeeds, else as text."""
+    sys.argv = [CLI, "--spec", SPEC, "--no-schema", "--output-json"]
+    sys.argv += [a if isinstance(a, str) else json.dumps(a) for a in arguments]
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        try:
+            runpy.run_path(CLI, run_name="__main__")
+        except SystemExit:
+            return output.getvalue()
+    return json.loads(output.getvalue())
+
+
+def expect(reply, wanted):
+    assert {key: reply.get(key) for key in wanted} == wanted, reply
+
+
+def expect_whole(reply, operation):
+    """The reply has just the attributes that the spec promises."""
+    entry = next(o for o in spec["operations"]["list"] if o["name"] == operation)
+    assert set(reply) == set(entry["do"]["reply"]["attributes"]), reply
+
+
+def rioctl(mport, *arguments, **streams):
+    return subprocess.Popen(["rioctl", "-n", str(mport), *arguments], **streams)
+
+
+def a_dump_shows_cold_mports():
+    first, second = cli("--dump", "mport-get")
+    expect(first, {"index": TSI721, "name": "a", "identity": 0x80AB0038, "id-bits": 8})
+    expect(second, {"index": FREESCALE, "name": "b", "link-up": True, "endpoints": 0})
+    expect(first, {"id": None, "mailbox-open": None})
+
+
+def a_refusal_carries_its_reason():
+    text = cli("--do", "mport-set", "--json", {"index": FREESCALE, "mailbox": 2})
+    assert "a Freescale mport has only mailbox 0" in text, text
+
+
+def ids_are_set_after_rio_cm_has_latched_none():
+    subprocess.run(["insmod", os.environ["RIOVC_MODULES"] + "/rio_cm.ko"], check=True)
+    replies = cli("--multi", "mport-set", {"index": TSI721, "id": 1},
+                  "--multi", "mport-set", {"index": FREESCALE, "id": 2},
+                  "--multi", "mport-get", {"index": FREESCALE})
+    expect(replies[-1], {"id": 2})
+
+
+def check_live_objects(reader):
+    endpoint, = cli("--dump", "endpoint-get", "--json", {"mport": FREESCALE})
+    expect_whole(endpoint, "endpoint-get")
+    expect(endpoint, {"mport": FREESCALE, "pid": reader.pid, "uid": 0, "channels": 1})
+
+    mport, again, channel = cli(
+        "--multi", "mport-get", {"index": FREESCALE},
+        "--multi", "endpoint-get", {"mport": FREESCALE, "number": endpoint["number"]},
+        "--multi", "channel-get", {"mport": FREESCALE, "name": "watched"})
+    expect(again, {"number": endpoint["number"], "pid": reader.pid})
+    expect_whole(channel, "channel-get")
+    expect(channel, {"name": "watched", "peer": 1, "endpoint": endpoint["number"],
+                     "state": 3, "window": 32, "tx-bytes": 0})
+    assert channel["rx-bytes"] == channel["rx-frames"] * len(MESSAGE) > 0, channel
+    expect_whole(mport, "mport-get")
+    expect(mport, {"mailbox-open": True, "endpoints": 1})
+
+    # The library has its own names for the reasons, in the order of the ABI.
+    shown = json.loads(subprocess.check_output(["rioctl", "-j", "mport", "show"]))
+    reasons = [name.replace("_", "-") for name in shown["mports"][0]["drops"]]
+    assert list(mport["drops"]) == reasons, (mport, reasons)
+
+
+def a_live_channel_has_every_attribute_of_the_spec():
+    reader = rioctl(FREESCALE, "vc", "recv", "watched", "--from", "1", "--window", "32",
+                    "--timeout", "60", stdout=subprocess.PIPE)
+    writer = rioctl(TSI721, "vc", "send", "watched", "--to", "2", "--timeout", "60",
+                    stdin=subprocess.PIPE, bufsize=0)
+    writer.stdin.write(MESSAGE)
+    assert reader.stdout.read(len(MESSAGE)) == MESSAGE
+    check_live_objects(reader)
+    writer.stdin.close()
+    assert (writer.wait(), reader.wait()) == (0, 0)
+
+
+def main():
+    tests = [
+        a_dump_shows_cold_mports,
+        a_refusal_carries_its_reason,
+        ids_are_set_after_rio_cm_has_latched_none,
+        a_live_channel_has_every_attribute_of_the_spec,
+    ]
+    failed = False
+
+    sys.path.insert(0, os.path.dirname(CLI))
+    print(f"TAP version 13\n1..{len(tests)}")
+    for number, test in enumerate(tests, 1):
+        try:
+            test()
+        except Exception:  # Any failure is that test's alone.
+            failed = True
+            print("# " + traceback.format_exc().replace("\n", "\n# "))
+            print("not ", end="")
+        print(f"ok {number} {test.__name__}", flush=True)
+    return failed
+
+
+sys.exit(main())
