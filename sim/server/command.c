@@ -2,6 +2,7 @@
 #include <libgen.h>
 #include <paths.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -60,6 +61,7 @@ static _Noreturn void become(const struct command *command, char *const *words,
 {
 	int cause;
 
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	sigprocmask(SIG_SETMASK, &command->old_mask, NULL);
 	if (export_all(rundir))
 		execvp(words[0], words);
@@ -103,17 +105,21 @@ void command_attend(struct command *command)
 {
 	struct signalfd_siginfo signal;
 	int status;
+	pid_t pid;
 
 	while (read(command->signals, &signal, sizeof(signal)) > 0)
 		if (command->pid && is_for_command(&signal))
 			kill(command->pid, (int)signal.ssi_signo);
 
-	if (!command->pid || waitpid(command->pid, &status, WNOHANG) <= 0)
-		return;
-	command->pid = 0;
-	command->status = WIFSIGNALED(status) ?
-				  STATUS_SIGNALLED + WTERMSIG(status) :
-				  WEXITSTATUS(status);
+	/* The others are its orphans. */
+	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (pid != command->pid)
+			continue;
+		command->pid = 0;
+		command->status = WIFSIGNALED(status) ?
+					  STATUS_SIGNALLED + WTERMSIG(status) :
+					  WEXITSTATUS(status);
+	}
 }
 
 void command_release(struct command *command)

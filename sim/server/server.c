@@ -7,12 +7,15 @@
 #include "sim/server/client.h"
 #include "sim/server/command.h"
 #include "sim/server/failure.h"
+#include "sim/server/leftovers.h"
 
 #define EVENTS_MAX 64
+#define LEFTOVERS_POLL_MS 50
 
 struct server {
 	struct fabric fabric;
 	struct command command;
+	struct leftovers leftovers;
 	struct rundir rundir;
 	enum source on_listener;
 	enum source on_signals;
@@ -153,13 +156,16 @@ static int run_loop(struct server *server, struct plan_error *error)
 {
 	struct epoll_event events[EVENTS_MAX];
 
-	while (server->command.pid) {
+	while (server->command.pid ||
+	       leftovers_remain(&server->leftovers, fabric_now())) {
+		const int idle_ms = server->command.pid ? -1 :
+							  LEFTOVERS_POLL_MS;
 		const bool busy = fabric_run(&server->fabric);
 		int count, i;
 
 		set_timer(server);
 		count = epoll_wait(server->epoll, events, EVENTS_MAX,
-				   busy ? 0 : -1);
+				   busy ? 0 : idle_ms);
 		if (count < 0 && errno != EINTR)
 			return server_failure(error, "wait for", "events");
 		for (i = 0; i < count; i++)
@@ -187,6 +193,7 @@ static int run_command(struct server *server,
 {
 	int status = rundir_create(&server->rundir, options->plan, error);
 
+	leftovers_adopt(&server->leftovers);
 	if (!status)
 		status = open_loop(server, error);
 	if (!status)
@@ -196,6 +203,7 @@ static int run_command(struct server *server,
 		allow_descriptors();
 		status = run_loop(server, error);
 	}
+	leftovers_release(&server->leftovers);
 	rundir_remove(&server->rundir);
 	return status ? status : verdict(server);
 }

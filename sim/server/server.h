@@ -21,10 +21,11 @@ struct server_options {
 
 /*
  * Start the fabric, run the command with RIOVC_PLAN, RIOVC_RUNDIR and this
- * program's directory first on PATH, and clean up. Returns the status to exit
- * with, as a shell would give it; violations and a command that cannot start
- * are reported on standard error. If the fabric itself fails, returns a
- * negative errno, which is -EINVAL if the plan is at fault.
+ * program's directory first on PATH, and clean up, which ends whatever it left
+ * running. Returns the status to exit with, as a shell would give it;
+ * violations and a command that cannot start are reported on standard error.
+ * If the fabric itself fails, returns a negative errno, which is -EINVAL if the
+ * plan is at fault.
  */
 int server_run(const struct server_options *options, struct plan_error *error);
 
