@@ -267,6 +267,41 @@ static int read_stream(struct reader *reader, const struct value **root)
 	}
 }
 
+/*
+ * Web pages and chats add these. YAML takes the invisible ones for letters, and
+ * would blame another line, or a name that looks right.
+ */
+static int check_pasted(const struct blame *blame, const u8 *text, size_t size)
+{
+	static const struct {
+		const char *bytes;
+		const char *cause;
+	} strays[] = {
+		{ "\xc2\xa0", "a no-break space (U+00A0); type a plain space" },
+		{ "\xe2\x80\x8b", "a zero-width space (U+200B); delete it" },
+		{ "```", "a Markdown fence (```); delete the line" },
+	};
+	bool in_comment = false;
+	size_t at, i;
+	u32 line = 1;
+
+	for (at = 0; at < size; at++) {
+		line += text[at] == '\n';
+		if (text[at] == '#' || text[at] == '\n' || text[at] == '\r')
+			in_comment = text[at] == '#';
+		for (i = 0; !in_comment && i < ARRAY_SIZE(strays); i++) {
+			const char *bytes = strays[i].bytes;
+
+			if (text[at] == (u8)*bytes &&
+			    strlen(bytes) <= size - at &&
+			    !memcmp(text + at, bytes, strlen(bytes)))
+				return plan_refuse(blame, line, "%s",
+						   strays[i].cause);
+		}
+	}
+	return 0;
+}
+
 int document_parse(const struct blame *blame, struct arena *arena,
 		   const u8 *text, size_t size, const struct value **root)
 {
@@ -277,8 +312,10 @@ int document_parse(const struct blame *blame, struct arena *arena,
 		.text = text,
 		.size = size,
 	};
-	int error;
+	int error = check_pasted(blame, text, size);
 
+	if (error)
+		return error;
 	if (!yaml_parser_initialize(&reader.parser))
 		return plan_no_memory(blame);
 	yaml_parser_set_input(&reader.parser, feed, &reader);
