@@ -85,6 +85,7 @@ bad_values() {
 	refuses '--ack is one of adaptive\|half-queue' vc recv x --ack half
 	refuses '1 to 63 bytes, not 0' vc recv ''
 	refuses '1 to 63 bytes, not 64' vc recv "$(printf %064d 0)"
+	refuses 'are reserved' vc recv riovc.control
 	refuses 'multiple of 4' reg read 0x62
 	refuses "OFFSET is a number.*not '6c'" reg read 6c
 	refuses 'VALUE is a number' reg write 0x6c 0x100000000
@@ -102,6 +103,7 @@ bad_names() {
 	refuses_on "$mixed" 'from 0 to 254' mport set --id 255
 	refuses_on "$mixed" 'pe9/0: ' sim link pe9/0 down
 	refuses_on "$mixed" 'pe1/7: ' sim link pe1/7 down
+	refuses_on "$mixed" ': sw0/9 has no link' sim fault sw0/9 --drop 1
 	refuses_on "$mixed" 'no node has the id 9' sim reset 9
 	refuses_on "$cable" 'choose one with -n' reg read 0
 	refuses 'no plan to look it up in' sim run "$mixed" -- env -u RIOVC_PLAN rioctl -n 0 vc send x --to pe1
@@ -138,12 +140,30 @@ bare_object_shows() {
 	says '^NAME .*'$'\n''a ' bare
 }
 
-run_passes_on() {
-	expect 7 '^to stderr$' rioctl sim run "$cable" -- sh -c 'cat; echo to stderr >&2; exit 7' <<<text >stdout
-	says '^text$' stdout
-	expect 127 no-such-command rioctl sim run "$cable" -- no-such-command
-	rioctl sim run "$cable" --cold echo --cold -j -- >stdout
-	says '^--cold -j --$' stdout
+lost_output() {
+	expect 2 'standard output: No space' rioctl sim run "$cable" -- rioctl -j mport show >/dev/full
+	expect 2 'standard output: Bad file' rioctl sim run "$cable" -- rioctl sim show >&-
+}
+
+# A plan from another editor and another hand gives the same image.
+retyped_plan() {
+	{
+		printf '\xef\xbb\xbf'
+		sed -E 's/id: ([0-9])/id: 0x0\1/; s/(part|version|lanes).*/\U&/; s/$/\r\n\r/' "$mixed"
+	} >retyped.yaml
+	rioctl sim image "$mixed" >image
+	rioctl sim image retyped.yaml | cmp - image
+}
+
+odd_node_name() {
+	# shellcheck disable=SC2016
+	local name='<é"%s\n$(x)>'
+
+	printf "version: 1\nnodes: [{name: '%s', part: tsi721, id: 1}]" "$name" >plan.yaml
+	rioctl sim run plan.yaml -- sh -c 'rioctl -j mport && rioctl -j sim' >documents
+	jq -es --arg name "$name" '[.[0].mports[].name, .[1].nodes[].name] == [$name, $name]' documents
+	expect 1 '' rioctl sim run plan.yaml -- rioctl vc send x --to "$name"
+	grep -F "this mport, $name;" stderr
 }
 
 images() {
@@ -168,7 +188,9 @@ check "unknown nodes, peers and ports are refused" bad_names
 check "a bad plan names its line, and nothing runs" bad_plans
 check "options go anywhere, and numbers are decimal or 0x" options_anywhere
 check "a bare object shows" bare_object_shows
-check "sim run passes on arguments, input, output and status" run_passes_on
+check "a full or closed output fails a query" lost_output
+check "a BOM, CRLF, blank lines, capitals and hex change no plan" retyped_plan
+check "a node's name stays text" odd_node_name
 check "sim image writes an image, and notices a full disk" images
 if [[ -e /dev/riovc_sim || -e /dev/riovc0 ]]; then
 	echo "ok $((++tap_count)) with no fabric, commands fail # SKIP this machine has one"

@@ -172,6 +172,32 @@ second_sender() {
 	cmp -n "$(stat -c %s copy)" copy /dev/zero
 }
 
+idle_sender_bereaved() {
+	begin
+	printf part >&3
+	await has_size 4 copy
+	sleep 0.1
+	kill -KILL "$receiver"
+	ends 2 "$sender"
+	says 'the end on pe1 died' sent
+}
+
+# Each would acknowledge the other's data, and throw it away.
+two_senders() {
+	rioctl -n pe1 vc send to-pe1 </dev/zero 2>other &
+	expect 2 '' rioctl vc send to-pe1 </dev/zero
+	ends 2 $!
+	says 'is sending too' <(cat other stderr)
+}
+
+waiting_explained() {
+	expect 2 '' script -qec 'rioctl perf lat --to pe1 --timeout 1.3' /dev/null >terminal
+	says "waiting for pe1; is 'rioctl perf serve' running there" terminal
+	rioctl sim link pe2/0 down
+	expect 2 'the link of pe2 is down' rioctl -n pe2 vc recv to-pe2 --timeout 0.1
+	rioctl sim link pe2/0 up
+}
+
 progress() {
 	rioctl -j -n pe1 vc recv to-pe1 --progress >copy 2>received &
 	script -qec '{ echo data; sleep 1.5; } | rioctl vc send to-pe1' /dev/null >terminal
@@ -200,5 +226,8 @@ check "SIGINT does not look like the end of the input" signalled INT 130
 check "SIGTERM does not either" signalled TERM 143
 check "a signal ends a blocked write" blocked_receiver_signalled
 check "a failed receiver takes no second sender" second_sender
+check "a sender with idle input notices a dead receiver" idle_sender_bereaved
+check "two senders on one channel fail" two_senders
+check "a wait for the peer says what may be missing" waiting_explained
 check "progress, on a terminal and as JSON lines" progress
 finish

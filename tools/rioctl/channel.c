@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: MIT
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
+
+#include <riovc/mport.h>
 
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/target.h"
 
 #define DAY_MS 86400000ULL
+#define PATIENCE_MS 1000
 #define WINDOW_MAX 4096
 #define BATCH_BYTES (256U << 10)
 
@@ -41,6 +46,10 @@ int channel_check_name(const char *name)
 {
 	const size_t length = strlen(name);
 
+	if (!strncmp(name, RIOVC_NAME_RESERVED, strlen(RIOVC_NAME_RESERVED)))
+		return complain(STATUS_USAGE,
+				"names that start with '%s' are reserved",
+				RIOVC_NAME_RESERVED);
 	if (length && length < RIOVC_NAME_SIZE)
 		return STATUS_DONE;
 	return complain(STATUS_USAGE,
@@ -130,12 +139,18 @@ static int open_with(struct channel_end *end, struct riovc_options *options)
 	return error;
 }
 
-int channel_open(struct channel_end *end, const char *name, const char *peer)
+int channel_open(struct channel_end *end, const char *name, const char *peer,
+		 const char *counterpart)
 {
 	struct riovc_options *options;
 	int status = STATUS_DONE;
 
-	*end = (struct channel_end){ .name = name, .peer = RIOVC_PEER_ANY };
+	*end = (struct channel_end){
+		.name = name,
+		.counterpart = counterpart,
+		.peer = RIOVC_PEER_ANY,
+		.say_waiting = isatty(STDERR_FILENO) && !globals.json,
+	};
 	if (peer)
 		status = target_parse_peer(peer, &end->peer);
 	if (!status)
@@ -165,8 +180,45 @@ void channel_free(struct channel_end *end)
 	riovc_context_free(end->context);
 }
 
+static int link_is_up(const struct riovc_mport_info *info, void *unused)
+{
+	return !!info->link_up;
+}
+
+/* The likeliest reason why the peer has not come, for the caller to free. */
+static char *advise(const struct channel_end *end)
+{
+	if (!riovc_list_mports((int)target.local->index, link_is_up, NULL))
+		return format_text("the link of %s is down",
+				   target.local->name);
+	if (end->peer == RIOVC_PEER_ANY)
+		return format_text("its 'rioctl %s' must name this node",
+				   end->counterpart);
+	return format_text("is 'rioctl %s' running there, on this channel?",
+			   end->counterpart);
+}
+
+static int explain_wait(const struct channel_end *end, bool timed_out)
+{
+	const double seconds = (double)timeout_ms / 1000;
+	char *advice = advise(end);
+
+	if (!timed_out)
+		message_print("'%s': waiting for %s; %s", end->name,
+			      end->peer_label, advice);
+	else if (end->peer == RIOVC_PEER_ANY)
+		message_print("'%s': no peer came within %g s; %s", end->name,
+			      seconds, advice);
+	else
+		message_print("'%s': %s did not open its end within %g s; %s",
+			      end->name, end->peer_label, seconds, advice);
+	free(advice);
+	return timed_out ? STATUS_FAILED : STATUS_DONE;
+}
+
 int channel_check_peer(struct channel_end *end)
 {
+	u64 waited_ms;
 	s64 peer;
 
 	if (end->connected)
@@ -179,19 +231,15 @@ int channel_check_peer(struct channel_end *end)
 	end->connected = channel_stat(end, RIOVC_STAT_STATE) >= RIOVC_NM ||
 			 channel_stat(end, RIOVC_STAT_MESSAGES_RECEIVED) ||
 			 channel_stat(end, RIOVC_STAT_RESETS);
-	if (end->connected ||
-	    (clock_ns() - end->opened_ns) / NSEC_PER_MSEC < timeout_ms)
+	if (end->connected)
 		return STATUS_DONE;
 
-	if (end->peer == RIOVC_PEER_ANY)
-		return complain(
-			STATUS_FAILED,
-			"'%s': no peer came within %g s; at least one end must name the other",
-			end->name, (double)timeout_ms / 1000);
-	return complain(
-		STATUS_FAILED,
-		"'%s': %s did not open its end within %g s; check the name there, and 'rioctl mport show'",
-		end->name, end->peer_label, (double)timeout_ms / 1000);
+	waited_ms = (clock_ns() - end->opened_ns) / NSEC_PER_MSEC;
+	if (waited_ms < timeout_ms &&
+	    (!end->say_waiting || waited_ms < PATIENCE_MS))
+		return STATUS_DONE;
+	end->say_waiting = false;
+	return explain_wait(end, waited_ms >= timeout_ms);
 }
 
 int channel_wait(struct channel_end *end)

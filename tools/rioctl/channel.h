@@ -20,9 +20,11 @@ struct channel_end {
 	struct riovc_context *context;
 	struct riovc_channel *channel;
 	const char *name;
+	const char *counterpart; /* the command that the peer is to run */
 	u64 opened_ns;
 	int peer; /* its id, or RIOVC_PEER_ANY until it is known */
 	bool connected; /* now or earlier */
+	bool say_waiting; /* if the peer is slow to come */
 	char peer_label[80];
 };
 
@@ -32,7 +34,8 @@ u64 clock_ns(void);
 
 int channel_check_name(const char *name);
 /* On the chosen mport. With no @peer, the plan's entry for @name decides. */
-int channel_open(struct channel_end *end, const char *name, const char *peer);
+int channel_open(struct channel_end *end, const char *name, const char *peer,
+		 const char *counterpart);
 /* Unless the channel was shut down, the peer takes this for a crash. */
 void channel_free(struct channel_end *end);
 

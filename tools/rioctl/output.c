@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <libsmartcols.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "tools/rioctl/message.h"
@@ -101,8 +102,10 @@ static void put_digits(struct json_object *record, const char *key, char *text)
 
 void put_real(struct json_object *record, const char *key, double value)
 {
-	put_digits(record, key,
-		   format_text(value < 1 ? "%.3g" : "%.2f", value));
+	/* At least three digits that count, and never an exponent. */
+	const int zeros = value > 0 && value < 1 ? (int)ceil(-log10(value)) : 0;
+
+	put_digits(record, key, format_text("%.*f", zeros + 2, value));
 }
 
 void put_exact(struct json_object *record, const char *key, double value)

@@ -235,7 +235,7 @@ static int converse(const struct test *test, struct run *run)
 static int run_client(const struct test *test)
 {
 	struct run run = {};
-	int status = channel_open(&run.end, channel_name, peer);
+	int status = channel_open(&run.end, channel_name, peer, "perf serve");
 
 	if (status)
 		return status;

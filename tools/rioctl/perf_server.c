@@ -90,7 +90,7 @@ static int serve(struct channel_end *end)
 int perf_serve(const char *name, const char *peer)
 {
 	struct channel_end end;
-	int status = channel_open(&end, name, peer);
+	int status = channel_open(&end, name, peer, "perf lat|bw");
 
 	if (status)
 		return status;

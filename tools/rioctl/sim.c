@@ -47,9 +47,12 @@ static int control_as(const char *subject, struct model_request *request)
 
 	if (!error)
 		return STATUS_DONE;
-	if (subject && (error == -ENOENT || error == -EINVAL))
-		return complain(STATUS_USAGE, "%s: %s", subject, request->why);
-	return complain(STATUS_FAILED, "%s", request->why);
+	if (!subject ||
+	    (error != -ENOENT && error != -EINVAL && error != -ENOTCONN))
+		return complain(STATUS_FAILED, "%s", request->why);
+	if (!strncasecmp(request->why, subject, strlen(subject)))
+		return complain(STATUS_USAGE, "%s", request->why);
+	return complain(STATUS_USAGE, "%s: %s", subject, request->why);
 }
 
 int sim_control(struct model_request *request)
@@ -244,7 +247,8 @@ static const struct verb run_verb = {
 	.summary = "Run a command on a fabric in memory",
 	.details =
 		"It needs no root, module or board. The command gets RIOVC_PLAN, RIOVC_RUNDIR\n"
-		"and rioctl on its PATH, and its exit status is passed on.",
+		"and rioctl on its PATH, and its exit status is passed on. Whatever it leaves\n"
+		"running is ended.",
 	.settings = { cold_settings, model_settings, seed_settings },
 	.min_operands = 2,
 	.takes_command = true,

@@ -217,6 +217,14 @@ int transfer_broken(struct transfer *transfer, int error)
 	if (error == -EPIPE)
 		return transfer_fail(transfer, STATUS_FAILED,
 				     "%s closed its end early", peer);
+	if (error == -ECONNRESET)
+		return transfer_fail(
+			transfer, STATUS_FAILED,
+			"the end on %s died, restarted or fell silent", peer);
+	if (error == -ENODEV)
+		return transfer_fail(transfer, STATUS_FAILED,
+				     "the mport %s is gone",
+				     target.local->name);
 	return transfer_fail(transfer, STATUS_FAILED, "%s", riovc_last_error());
 }
 
@@ -225,7 +233,9 @@ int transfer_run(struct transfer *transfer, const char *name, const char *peer,
 {
 	const int data_fd = transfer->sending ? STDIN_FILENO : STDOUT_FILENO;
 	int status = target_choose_mport() ?:
-			     channel_open(&transfer->end, name, peer);
+			     channel_open(&transfer->end, name, peer,
+					  transfer->sending ? "vc recv" :
+							      "vc send");
 
 	if (status)
 		return status;
@@ -233,6 +243,8 @@ int transfer_run(struct transfer *transfer, const char *name, const char *peer,
 	transfer->reported_ns = transfer->started_ns;
 	transfer->on_terminal = isatty(STDERR_FILENO) && !isatty(data_fd) &&
 				!quiet && !globals.json;
+	if (quiet || transfer->on_terminal)
+		transfer->end.say_waiting = false;
 
 	catch_signals();
 	status = move(transfer);

@@ -78,7 +78,8 @@ static int check_peer(struct transfer *transfer)
 
 	if (channel_stat(&transfer->end, RIOVC_STAT_STATE) == RIOVC_DEL)
 		return transfer_broken(transfer, -EPIPE);
-	return after_wait(transfer, riovc_wait_connected(channel, RIOVC_NOWAIT));
+	return after_wait(transfer,
+			  riovc_wait_connected(channel, RIOVC_NOWAIT));
 }
 
 static int read_input(struct transfer *transfer, bool *ended)
