@@ -174,6 +174,20 @@ static bool read_batch(struct talker *talker)
 	return true;
 }
 
+static void read_all(struct talker *talker)
+{
+	while (talker->zero_copy ? read_batch(talker) : read_copy(talker))
+		;
+}
+
+/* A reset that a writing call reports overtakes the messages that are unread. */
+static bool note_writing(struct talker *talker, int error)
+{
+	if (error == -ECONNRESET)
+		read_all(talker);
+	return note_result(talker, error, &talker->peer_closed);
+}
+
 static int send_buf(struct riovc_channel *channel, struct slice message)
 {
 	struct riovc_buf *buf;
@@ -215,7 +229,7 @@ static void write_one(struct talker *talker)
 					     message.length, RIOVC_NOWAIT);
 
 	talker->pool_dry = error == -EAGAIN;
-	if (!note_result(talker, error, &talker->peer_closed))
+	if (!note_writing(talker, error))
 		return;
 	talker->greeted = true;
 	talker->sent++;
@@ -254,9 +268,7 @@ static void serve(struct talker *talker, u32 events)
 	const u32 resets = talker->resets;
 
 	if (events & RIOVC_READABLE)
-		while (talker->zero_copy ? read_batch(talker) :
-					   read_copy(talker))
-			;
+		read_all(talker);
 	if (events & RIOVC_FLUSHED)
 		talker->pool_dry = false;
 	if (events & RIOVC_WRITABLE && talker->resets == resets)
@@ -332,6 +344,12 @@ void talker_poke(struct talker *talker)
 {
 	watch(talker);
 	virtual_wake_at(talker->process, virtual_now(talker->rig));
+}
+
+void talker_flush(struct talker *talker)
+{
+	note_writing(talker, riovc_flush(talker->channel, RIOVC_NOWAIT));
+	talker_poke(talker);
 }
 
 static bool run_turn(const struct talker *reader, u64 began, u64 patience)

@@ -72,6 +72,8 @@ struct virtual_process *talker_process(struct virtual_rig *rig,
 void talker_open(struct talker *talker, struct virtual_rig *rig,
 		 struct virtual_process *process, const char *name, int peer);
 void talker_poke(struct talker *talker);
+/* Begin a flush, and do not wait for it. */
+void talker_flush(struct talker *talker);
 
 /*
  * Run until @reader has had @count messages, or the last of @writer's quota.
