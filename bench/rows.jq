@@ -9,6 +9,7 @@ def rows: {
 	"loss-goodput": {kind: "modelled", least: 0.85},
 	"acks-rpc": {kind: "modelled", most: 0.1},
 	"acks-stream": {kind: "modelled", most: 0.7},
+	"acks-stream-goodput": {kind: "modelled", least: 1},
 	"channel-scale": {kind: "emulated", most: 1.1},
 	"channel-scale-time": {kind: "native"}
 };
