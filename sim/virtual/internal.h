@@ -22,7 +22,9 @@ struct virtual_port {
 	struct virtual_rig *rig;
 	struct list_head entry;
 	struct riovc_endpoint *endpoint; /* NULL once killed */
-	u8 *memory;
+	u8 *memory; /* NULL until RIOVC_IOC_SETUP */
+	size_t memory_size;
+	u32 pool_limit; /* that the latest RIOVC_IOC_SETUP asked for */
 	u64 turn_at; /* for a frame, or by request */
 	u64 deadline; /* the library's, as last asked */
 	bool deadline_stale;

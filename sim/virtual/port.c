@@ -5,9 +5,6 @@
 
 #include "sim/virtual/internal.h"
 
-/* The largest pool, and room for the largest rings ahead of it. */
-#define MAPPING_SIZE (RIOVC_POOL_MAX + (4UL << 20))
-
 static struct virtual_port *port_of(struct port *port)
 {
 	return container_of(port, struct virtual_port, port);
@@ -21,12 +18,28 @@ static struct virtual_port *enter_kernel(struct port *base)
 	return port;
 }
 
-/* What the core has not shared faults, as it would in a process. */
+/* Only what was asked for: a 32-bit process has room for few 1 GiB pools. */
+static bool reserve(struct virtual_port *port, size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_NONE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (memory == MAP_FAILED)
+		return false;
+	port->memory = memory;
+	port->memory_size = size;
+	return true;
+}
+
+/* The rings come first. What is not shared faults, as it would in a process. */
 void *virtual_share(void *file, u32 offset, u32 size)
 {
-	const struct virtual_port *port = file;
-	u8 *memory = port->memory + offset;
+	struct virtual_port *port = file;
+	u8 *memory;
 
+	if (!port->memory && !reserve(port, (size_t)size + port->pool_limit))
+		return NULL;
+	memory = port->memory + offset;
 	return mprotect(memory, size, PROT_READ | PROT_WRITE) ? NULL : memory;
 }
 
@@ -56,6 +69,8 @@ static int virtual_call(struct port *base, u32 command, void *argument)
 
 	if (_IOC_DIR(command) & _IOC_WRITE)
 		memcpy(&call, argument, _IOC_SIZE(command));
+	if (command == RIOVC_IOC_SETUP)
+		port->pool_limit = call.setup.pool_limit;
 	error = riovc_endpoint_call(port->endpoint, command, &call);
 	if (!error && _IOC_DIR(command) & _IOC_READ)
 		memcpy(argument, &call, _IOC_SIZE(command));
@@ -125,7 +140,8 @@ static void virtual_close(struct port *base)
 	if (port->endpoint)
 		riovc_endpoint_close(port->endpoint);
 	list_del(&port->entry);
-	munmap(port->memory, MAPPING_SIZE);
+	if (port->memory)
+		munmap(port->memory, port->memory_size);
 	free(port);
 }
 
@@ -144,17 +160,13 @@ struct port *virtual_port(struct virtual_rig *rig, const char *node)
 {
 	const struct riovc_caller caller = { .privileged = true };
 	struct virtual_port *port = calloc(1, sizeof(*port));
-	void *memory = mmap(NULL, MAPPING_SIZE, PROT_NONE,
-			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-	if (!port || memory == MAP_FAILED ||
-	    riovc_endpoint_open(virtual_core(rig, node), port, &caller,
-				&port->endpoint))
+	if (!port || riovc_endpoint_open(virtual_core(rig, node), port, &caller,
+					 &port->endpoint))
 		virtual_fail(rig, "cannot open a port on %s", node);
 
 	port->port = (struct port){ .ops = &virtual_port_ops, .fd = -1 };
 	port->rig = rig;
-	port->memory = memory;
 	port->turn_at = PORT_NEVER;
 	list_add_tail(&port->entry, &rig->ports);
 	return &port->port;
