@@ -19,6 +19,13 @@ struct anchor {
 	struct measured target; /* no value while it is still being read */
 };
 
+/* A value that is being read. */
+struct level {
+	struct measured item;
+	struct anchor *anchor; /* or NULL */
+	const struct value **tail; /* of a list or mapping; else NULL */
+};
+
 struct reader {
 	const struct blame *blame;
 	struct arena *arena;
@@ -184,59 +191,76 @@ static int open_anchor(struct reader *reader, struct anchor **result)
 	return 0;
 }
 
-static int read_value(struct reader *reader, struct measured *item, u32 depth);
-
-static int read_items(struct reader *reader, struct measured *parent, u32 depth)
-{
-	const struct value **tail = &parent->value->first;
-
-	parent->value->kind = reader->event.type == YAML_SEQUENCE_START_EVENT ?
-				      VALUE_LIST :
-				      VALUE_MAPPING;
-	for (;;) {
-		struct measured item;
-		int error = advance(reader);
-
-		if (error || reader->event.type == YAML_SEQUENCE_END_EVENT ||
-		    reader->event.type == YAML_MAPPING_END_EVENT)
-			return error;
-		error = read_value(reader, &item, depth + 1);
-		if (error)
-			return error;
-
-		*tail = item.value;
-		tail = &item.value->next;
-		parent->value->count++;
-		parent->weight += item.weight;
-		parent->height = max_t(u32, parent->height, item.height + 1);
-	}
-}
-
-/* Read the value that starts with the present event. */
-static int read_value(struct reader *reader, struct measured *item, u32 depth)
+/* Start on the value of the present event. Only a list or mapping has more. */
+static int begin_value(struct reader *reader, struct level *level, u32 depth)
 {
 	struct value *value = arena_alloc(reader->arena, 1, sizeof(*value));
-	struct anchor *anchor = NULL;
+	const yaml_event_type_t type = reader->event.type;
 	int error;
 
+	*level = (struct level){
+		.item = { .value = value, .weight = 1, .height = 1 }
+	};
 	if (!value)
 		return plan_no_memory(reader->blame);
 	value->line = reader->event.start_mark.line + 1;
-	*item = (struct measured){ .value = value, .weight = 1, .height = 1 };
-	if (reader->event.type == YAML_ALIAS_EVENT)
-		return read_alias(reader, item, depth);
+	if (type == YAML_ALIAS_EVENT)
+		return read_alias(reader, &level->item, depth);
 
-	error = charge(reader, item, depth);
+	error = charge(reader, &level->item, depth);
 	if (!error)
-		error = open_anchor(reader, &anchor);
+		error = open_anchor(reader, &level->anchor);
 	if (error)
 		return error;
+	if (type == YAML_SCALAR_EVENT)
+		return read_scalar(reader, value);
 
-	error = reader->event.type == YAML_SCALAR_EVENT ?
-			read_scalar(reader, value) :
-			read_items(reader, item, depth);
-	if (anchor)
-		anchor->target = *item;
+	value->kind = type == YAML_SEQUENCE_START_EVENT ? VALUE_LIST :
+							  VALUE_MAPPING;
+	level->tail = &value->first;
+	return 0;
+}
+
+static void append(struct level *level, const struct measured *item)
+{
+	struct measured *parent = &level->item;
+
+	*level->tail = item->value;
+	level->tail = &item->value->next;
+	parent->value->count++;
+	parent->weight += item->weight;
+	parent->height = max_t(u32, parent->height, item->height + 1);
+}
+
+/* Read all of the value that starts with the present event. */
+static int read_value(struct reader *reader, struct measured *item)
+{
+	/* One more, for the value that charge() refuses. */
+	struct level levels[PLAN_DEPTH_MAX + 1];
+	u32 depth = 0;
+	int error = 0;
+
+	for (; !error; error = advance(reader)) {
+		if (depth && (reader->event.type == YAML_SEQUENCE_END_EVENT ||
+			      reader->event.type == YAML_MAPPING_END_EVENT)) {
+			depth--;
+		} else {
+			error = begin_value(reader, &levels[depth], depth);
+			if (error)
+				break;
+			if (levels[depth].tail) {
+				depth++;
+				continue;
+			}
+		}
+
+		*item = levels[depth].item;
+		if (levels[depth].anchor)
+			levels[depth].anchor->target = *item;
+		if (!depth)
+			break;
+		append(&levels[depth - 1], item);
+	}
 	return error;
 }
 
@@ -254,7 +278,7 @@ static int read_stream(struct reader *reader, const struct value **root)
 
 		error = advance(reader);
 		if (!error)
-			error = read_value(reader, &item, 0);
+			error = read_value(reader, &item);
 		if (error)
 			return error;
 		if (item.value->kind == VALUE_NOTHING)

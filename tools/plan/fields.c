@@ -70,28 +70,10 @@ static int find_key(const struct blame *blame, const struct schema *schema,
 			   schema->what, allowed.text);
 }
 
+/* Take the mapping's own keys. *@merged is the value of its `<<`, or NULL. */
 static int collect(const struct blame *blame, const struct value *mapping,
-		   const struct schema *schema, struct field *fields);
-
-/* YAML's `<<: *other`, or a list of such, gives what is not yet given. */
-static int merge(const struct blame *blame, const struct value *from,
-		 const struct schema *schema, struct field *fields)
-{
-	const struct value *item;
-
-	if (from->kind != VALUE_LIST)
-		return collect(blame, from, schema, fields);
-	for (item = from->first; item; item = item->next) {
-		const int error = collect(blame, item, schema, fields);
-
-		if (error)
-			return error;
-	}
-	return 0;
-}
-
-static int collect(const struct blame *blame, const struct value *mapping,
-		   const struct schema *schema, struct field *fields)
+		   const struct schema *schema, struct field *fields,
+		   const struct value **merged)
 {
 	const struct value *seen[SCHEMA_KEYS_MAX] = {};
 	const struct value *key, *merging = NULL;
@@ -122,7 +104,37 @@ static int collect(const struct blame *blame, const struct value *mapping,
 				key->text, (*earlier)->line);
 		*earlier = key;
 	}
-	return merging ? merge(blame, merging->next, schema, fields) : 0;
+	*merged = merging ? merging->next : NULL;
+	return 0;
+}
+
+/* YAML's `<<: *other`, or a list of such, gives what is not yet given. */
+static int collect_all(const struct blame *blame, const struct value *mapping,
+		       const struct schema *schema, struct field *fields)
+{
+	/* What is left of each list on the way here. Each is a level deeper. */
+	const struct value *rests[PLAN_DEPTH_MAX];
+	u32 lists = 0;
+
+	for (;;) {
+		const struct value *merged = NULL;
+		const int error = collect(blame, mapping, schema, fields,
+					  &merged);
+
+		if (error)
+			return error;
+		if (merged && merged->kind != VALUE_LIST) {
+			mapping = merged;
+			continue;
+		}
+		if (merged && merged->first)
+			rests[lists++] = merged->first;
+		if (!lists)
+			return 0;
+		mapping = rests[--lists];
+		if (mapping->next)
+			rests[lists++] = mapping->next;
+	}
 }
 
 int fields_read(const struct blame *blame, const struct value *mapping,
@@ -133,7 +145,7 @@ int fields_read(const struct blame *blame, const struct value *mapping,
 
 	for (i = 0; schema->keys[i]; i++)
 		fields[i] = (struct field){ .key = schema->keys[i] };
-	error = collect(blame, mapping, schema, fields);
+	error = collect_all(blame, mapping, schema, fields);
 	if (error)
 		return error;
 
