@@ -4,6 +4,8 @@
  * never enumerated. The tests run in order, and the last ones remove mports.
  *
  * riovc-test: stock,debug,ppc selftests/plans/mixed.yaml
+ * riovc-only: stock,debug tracepoints_fire
+ * riovc-only: debug any_allocation_may_fail
  */
 #include <limits.h>
 #include <poll.h>
@@ -350,8 +352,6 @@ LIFE_TEST(tracepoints_fire)
 		"riovc_receive: mport=3 peer=0 type=DATA sequence=16385 length=4088",
 	};
 
-	if (access(TRACING "events", F_OK))
-		SKIP(return, "this kernel has no tracing");
 	ASSERT_TRUE(write_file(TRACING "events/riovc/enable", "1"));
 	EXPECT_TRUE(channel_works(TSI721, FREESCALE_B));
 	ASSERT_TRUE(write_file(TRACING "events/riovc/enable", "0"));
@@ -398,8 +398,6 @@ static int starve_step(struct raw *raw, int step, int nth, bool *struck)
 
 LIFE_TEST(any_allocation_may_fail)
 {
-	if (access(DEBUGFS "failslab", F_OK))
-		SKIP(return, "this kernel has no fault injection");
 	ASSERT_TRUE(
 		write_file(DEBUGFS "failslab/ignore-gfp-wait", "N") &&
 		write_file(DEBUGFS "failslab/verbose", "0") &&

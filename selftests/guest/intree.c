@@ -6,6 +6,7 @@
  * Mports 0 and 1 are Tsi721s and 2 and 3 are Freescales, behind two switches.
  *
  * riovc-test: stock,ppc selftests/plans/mixed.yaml --scan --cold --no-driver
+ * riovc-only: stock moves_frames_between_every_pair
  */
 #include <arpa/inet.h>
 #include <glob.h>
@@ -29,15 +30,21 @@
 #define ETHER_TYPE 0x88b5 /* for local experiments */
 #define RIONET_JOIN 0x1000
 
-#define for_each_pair(from, to, count)               \
-	for (int from = 0; from < (count); from++)   \
-		for (int to = 0; to < (count); to++) \
-			if (from != to)
+#define for_each_pair(from, to, count) \
+	for (int from = 0, to = 1; from < (count); next_pair(&from, &to, count))
+
+static void next_pair(int *from, int *to, int count)
+{
+	do {
+		*to = (*to + 1) % count;
+		*from += !*to;
+	} while (*from == *to);
+}
 
 static void fill(uint8_t *data, size_t size, unsigned int number)
 {
 	for (size_t i = 0; i < size; i++)
-		data[i] = number * 31 + i * 7 + (i >> 8);
+		data[i] = (size_t)number * 31 + i * 7 + (i >> 8);
 }
 
 static size_t count_paths(const char *pattern)
@@ -91,13 +98,13 @@ static int mport_open(struct mport *mport, int number)
 }
 
 static int maintain(const struct mport *mport, unsigned long command,
-		    uint16_t id, uint32_t offset, uint32_t *value)
+		    uint16_t id, uint32_t offset, void *word)
 {
 	struct rio_mport_maint_io io = { .rioid = id,
 					 .hopcount = 0xff,
 					 .offset = offset,
-					 .length = sizeof(*value),
-					 .buffer = (uintptr_t)value };
+					 .length = sizeof(uint32_t),
+					 .buffer = (uintptr_t)word };
 
 	return ioctl(mport->fd, command, &io) ? -errno : 0;
 }
@@ -134,8 +141,7 @@ FIXTURE_TEARDOWN(cdev)
 
 TEST_F(cdev, registers_are_the_same_from_near_and_far)
 {
-	for_each_pair(from, to, MPORTS)
-	{
+	for_each_pair(from, to, MPORTS) {
 		const struct mport *near = &self->mports[from];
 		const struct mport *far = &self->mports[to];
 		uint32_t tag = 0x1000 + from * 16 + to, value;
@@ -180,8 +186,7 @@ TEST_F(cdev, doorbells_carry_their_source_and_value)
 		ASSERT_EQ(0, ioctl(fd, RIO_SET_EVENT_MASK, RIO_DOORBELL));
 		ASSERT_EQ(0, ioctl(fd, RIO_ENABLE_DOORBELL_RANGE, &filter));
 	}
-	for_each_pair(from, to, MPORTS)
-	{
+	for_each_pair(from, to, MPORTS) {
 		const struct mport *far = &self->mports[to];
 		const uint16_t info = filter.low + from * 16 + to;
 		struct rio_event event;
@@ -263,7 +268,9 @@ static int cm_read(const struct connection *connection, unsigned int number,
 		       0;
 }
 
-FIXTURE(rio_cm){};
+/* clang-format off */
+FIXTURE(rio_cm) {};
+/* clang-format on */
 
 FIXTURE_VARIANT(rio_cm)
 {
@@ -272,8 +279,10 @@ FIXTURE_VARIANT(rio_cm)
 };
 
 /* A Freescale mport has only mailbox 0. */
-FIXTURE_VARIANT_ADD(rio_cm, mailbox_1){ "", TSI721_MPORTS };
-FIXTURE_VARIANT_ADD(rio_cm, mailbox_0){ "cmbox=0", MPORTS };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(rio_cm, mailbox_1) { "", TSI721_MPORTS };
+FIXTURE_VARIANT_ADD(rio_cm, mailbox_0) { "cmbox=0", MPORTS };
+/* clang-format on */
 
 FIXTURE_SETUP(rio_cm)
 {
@@ -301,8 +310,7 @@ TEST_F(rio_cm, moves_data_between_every_pair)
 {
 	static const uint16_t sizes[] = { 21, 64, 255, 2049, 4093, 4096 };
 
-	for_each_pair(from, to, variant->mports)
-	{
+	for_each_pair(from, to, variant->mports) {
 		struct connection connection;
 
 		ASSERT_EQ(0, cm_pair(&connection, from, to));
@@ -412,7 +420,9 @@ static bool introduce(const struct mport *mports,
 }
 
 /* Fixtures run in order, and rionet cannot give its mailbox back safely. */
-FIXTURE(rionet){};
+/* clang-format off */
+FIXTURE(rionet) {};
+/* clang-format on */
 
 FIXTURE_SETUP(rionet)
 {
@@ -427,16 +437,13 @@ TEST_F(rionet, moves_frames_between_every_pair)
 	struct interface interfaces[MPORTS];
 	struct mport mports[MPORTS];
 
-	if (socket(AF_PACKET, SOCK_DGRAM, 0) < 0 && errno == EAFNOSUPPORT)
-		SKIP(return, "this kernel has no packet sockets");
 	ASSERT_EQ(0, module_load("rionet", ""));
 	for (int i = 0; i < MPORTS; i++) {
 		ASSERT_EQ(0, mport_open(&mports[i], i));
 		ASSERT_EQ(0, interface_up(&interfaces[i], i));
 	}
 
-	for_each_pair(from, to, MPORTS)
-	{
+	for_each_pair(from, to, MPORTS) {
 		ASSERT_TRUE(introduce(mports, interfaces, from, to));
 		for (unsigned int i = 1; i <= 50; i++) {
 			const size_t size = 32 + i * 81;
