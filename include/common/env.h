@@ -41,7 +41,7 @@ struct env_lock {
 
 #include <stdlib.h>
 
-#define array_index_nospec(index, size) (index)
+#define array_index_nospec(index, size) ((void)(size), (index))
 
 static inline void *env_zalloc(size_t size)
 {

@@ -13,24 +13,39 @@
 extern bool sim_accounting;
 extern atomic64_t sim_cycles;
 
-/* Evaluates @call. An interrupt meanwhile would count a client's time too. */
-#define sim_accounted(call)                                                \
-	({                                                                 \
-		typeof(call) __result;                                     \
-                                                                           \
-		if (unlikely(sim_accounting)) {                            \
-			unsigned long __flags;                             \
-			cycles_t __start;                                  \
-                                                                           \
-			local_irq_save(__flags);                           \
-			__start = get_cycles();                            \
-			__result = (call);                                 \
-			atomic64_add(get_cycles() - __start, &sim_cycles); \
-			local_irq_restore(__flags);                        \
-		} else {                                                   \
-			__result = (call);                                 \
-		}                                                          \
-		__result;                                                  \
+struct sim_stopwatch {
+	unsigned long flags;
+	cycles_t start;
+	bool running;
+};
+
+/* An interrupt before the stop would count a client's time too. */
+static inline struct sim_stopwatch sim_stopwatch_start(void)
+{
+	struct sim_stopwatch watch = { .running = sim_accounting };
+
+	if (unlikely(watch.running)) {
+		local_irq_save(watch.flags);
+		watch.start = get_cycles();
+	}
+	return watch;
+}
+
+static inline void sim_stopwatch_stop(const struct sim_stopwatch *watch)
+{
+	if (unlikely(watch->running)) {
+		atomic64_add(get_cycles() - watch->start, &sim_cycles);
+		local_irq_restore(watch->flags);
+	}
+}
+
+/* Evaluates @call. */
+#define sim_accounted(call)                                                 \
+	({                                                                  \
+		const struct sim_stopwatch __watch = sim_stopwatch_start(); \
+		typeof(call) __result = (call);                             \
+		sim_stopwatch_stop(&__watch);                               \
+		__result;                                                   \
 	})
 
 #endif

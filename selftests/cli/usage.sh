@@ -151,8 +151,8 @@ retyped_plan() {
 		printf '\xef\xbb\xbf'
 		sed -E 's/id: ([0-9])/id: 0x0\1/; s/(part|version|lanes).*/\U&/; s/$/\r\n\r/' "$mixed"
 	} >retyped.yaml
-	rioctl sim image "$mixed" >image
-	rioctl sim image retyped.yaml | cmp - image
+	rioctl sim image "$mixed" >original.bin
+	rioctl sim image retyped.yaml | cmp - original.bin
 }
 
 odd_node_name() {

@@ -115,16 +115,16 @@ CASE(calls, buffers_can_be_trimmed_cloned_and_sent_on)
 	struct riovc_buf *buf = numbered_buf(pair->out, 3, 20000), *clone;
 
 	EXPECT_EQ(-EINVAL, riovc_buf_trim(buf, 20001));
-	ASSERT_EQ(0, riovc_buf_trim(buf, 2 * RIOVC_SEGMENT_MIN));
+	ASSERT_EQ(0, riovc_buf_trim(buf, 2UL * RIOVC_SEGMENT_MIN));
 	ASSERT_EQ(0, riovc_buf_clone(buf, &clone));
 	EXPECT_EQ(riovc_buf_data(buf), riovc_buf_data(clone));
 	ASSERT_EQ(0, riovc_send_buf(pair->out, buf, PATIENCE));
 	ASSERT_EQ(0, riovc_send_buf(other.out, clone, PATIENCE));
-	EXPECT_TRUE(receives_numbered(other.in, 3, 2 * RIOVC_SEGMENT_MIN));
+	EXPECT_TRUE(receives_numbered(other.in, 3, 2UL * RIOVC_SEGMENT_MIN));
 
 	ASSERT_EQ(0, riovc_recv_buf(pair->in, &buf, PATIENCE));
 	ASSERT_EQ(0, riovc_send_buf(other.in, buf, PATIENCE));
-	EXPECT_TRUE(receives_numbered(other.out, 3, 2 * RIOVC_SEGMENT_MIN));
+	EXPECT_TRUE(receives_numbered(other.out, 3, 2UL * RIOVC_SEGMENT_MIN));
 }
 
 CASE(calls, a_buffer_that_is_not_ours_is_refused)
@@ -226,10 +226,10 @@ CASE(calls, a_context_relays_between_its_ports)
 	end = channel_to(third, "on", TSI721_B, NULL);
 
 	for (u32 i = 0; i < 30; i++) {
-		ASSERT_EQ(0, send_numbered(pair->out, i, i * 4001, PATIENCE));
+		ASSERT_EQ(0, send_numbered(pair->out, i, i * 4001UL, PATIENCE));
 		ASSERT_EQ(0, riovc_recv_buf(pair->in, &buf, PATIENCE));
 		ASSERT_EQ(0, riovc_send_buf(onward, buf, PATIENCE));
-		ASSERT_TRUE(receives_numbered(end, i, i * 4001));
+		ASSERT_TRUE(receives_numbered(end, i, i * 4001UL));
 	}
 	riovc_context_free(third);
 }

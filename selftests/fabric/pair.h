@@ -24,7 +24,6 @@
 #define EVENTUALLY(condition)                  \
 	({                                     \
 		int left = PATIENCE;           \
-                                               \
 		while (!(condition) && --left) \
 			usleep(1000);          \
 		left > 0;                      \
@@ -44,7 +43,7 @@ static inline void steer(int node, struct model_request *request)
 	struct memory_message message = { .type = MEMORY_CONTROL };
 	int fd;
 
-	strcpy(request->name, names[node]);
+	snprintf(request->name, sizeof(request->name), "%s", names[node]);
 	if (!getenv("RIOVC_KERNEL")) {
 		memcpy(message.data, request, sizeof(*request));
 		REQUIRE(!memory_ask(&message));

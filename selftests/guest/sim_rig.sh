@@ -28,8 +28,9 @@ check() {
 	failed=1
 }
 
+# reported DESCRIPTION TEXT
 reported() {
-	grep -qF -- "$1" "$work/err"
+	check "$1" grep -qF -- "$2" "$work/err"
 }
 
 echo 'TAP version 13'
@@ -48,17 +49,17 @@ guest --gentle "$plan" -- sh -c 'insmod "$RIOVC_MODULES/riovc_sim_test.ko" scena
 	echo succeeded' </dev/null
 check 'a violation fails a command that succeeded' \
 	test "$status $(<"$work/out")" = '125 succeeded'
-check 'an overrun is shown' reported 'contract violation: b: mailbox 0: a send overran'
-check 'a get with no buffer is shown' reported 'contract violation: a: mailbox 0: a get with no'
-check 'a bad offset is shown' reported 'contract violation: a: local offset 0x800000'
-check 'unlocked calls are shown' reported 'contract violation: b: mailbox 0: two calls raced'
+reported 'an overrun is shown' 'contract violation: b: mailbox 0: a send overran'
+reported 'a get with no buffer is shown' 'contract violation: a: mailbox 0: a get with no'
+reported 'a bad offset is shown' 'contract violation: a: local offset 0x800000'
+reported 'unlocked calls are shown' 'contract violation: b: mailbox 0: two calls raced'
 
 guest --timeout 1 - -- sleep 100 </dev/null
 check 'a time-out gives 124' test "$status" = 124
 
 echo 'version: 1' >"$work/plan.yaml"
 guest "$work/plan.yaml" -- touch "$work/ran" </dev/null
-check 'a bad plan is named' reported plan.yaml
+reported 'a bad plan is named' plan.yaml
 check 'a bad plan starts no guest' test "$status" = 1 -a ! -e "$work/ran"
 
 echo "1..$count"

@@ -27,10 +27,12 @@ FIXTURE_VARIANT(pair)
 	u64 freescale;
 };
 
-FIXTURE_VARIANT_ADD(pair, tsi721_to_tsi721){ 0 };
-FIXTURE_VARIANT_ADD(pair, tsi721_to_mpc8548){ BIT(B) | BIT(C) };
-FIXTURE_VARIANT_ADD(pair, mpc8548_to_tsi721){ BIT(A) };
-FIXTURE_VARIANT_ADD(pair, mpc8548_to_mpc8548){ BIT(A) | BIT(B) | BIT(C) };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(pair, tsi721_to_tsi721) { 0 };
+FIXTURE_VARIANT_ADD(pair, tsi721_to_mpc8548) { BIT(B) | BIT(C) };
+FIXTURE_VARIANT_ADD(pair, mpc8548_to_tsi721) { BIT(A) };
+FIXTURE_VARIANT_ADD(pair, mpc8548_to_mpc8548) { BIT(A) | BIT(B) | BIT(C) };
+/* clang-format on */
 
 FIXTURE_SETUP(pair)
 {

@@ -25,7 +25,8 @@
 #define VIRTUAL_TEST(fixture, name) TEST_F_TIMEOUT(fixture, name, 600)
 
 /* The sanitizer's count of the bytes that malloc() has out. */
-size_t heap_bytes(void) __asm__("__sanitizer_get_current_allocated_bytes");
+size_t __sanitizer_get_current_allocated_bytes(void);
+#define heap_bytes __sanitizer_get_current_allocated_bytes
 
 /* A node's id is its number. */
 static inline const char *node(u32 id)

@@ -151,7 +151,9 @@ static bool next_script(struct script *script)
 	return false;
 }
 
-FIXTURE(handshake){};
+/* clang-format off */
+FIXTURE(handshake) {};
+/* clang-format on */
 
 FIXTURE_VARIANT(handshake)
 {

@@ -155,10 +155,10 @@ TEST(removal_stops_interrupts_first)
 TEST(sends_may_race_only_on_a_tsi721)
 {
 	BENCH_OPEN();
-	model_enter(&node(TSI_A)->mport->outbound[0].entered);
+	model_enter(&node(TSI_A)->mport->outbound[0].gate);
 	send_mark(TSI_A, TSI_B, 1);
 	EXPECT_EQ(0, violation());
-	model_enter(&node(FSL_A)->mport->outbound[0].entered);
+	model_enter(&node(FSL_A)->mport->outbound[0].gate);
 	send_mark(FSL_A, TSI_B, 1);
 	EXPECT_EQ(MODEL_UNLOCKED_CALLS, violation());
 }
@@ -166,12 +166,12 @@ TEST(sends_may_race_only_on_a_tsi721)
 TEST(gets_and_posts_may_not_race)
 {
 	BENCH_OPEN();
-	model_enter(&node(TSI_A)->mport->inbound[0].entered);
+	model_enter(&node(TSI_A)->mport->inbound[0].gate);
 	receive_mark(TSI_A);
 	EXPECT_EQ(MODEL_UNLOCKED_CALLS, violation());
 
 	BENCH_OPEN();
-	model_enter(&node(FSL_A)->mport->inbound[0].entered);
+	model_enter(&node(FSL_A)->mport->inbound[0].gate);
 	model_post(node(FSL_A), 0, bench.buffers[0]);
 	EXPECT_EQ(MODEL_UNLOCKED_CALLS, violation());
 }

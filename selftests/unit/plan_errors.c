@@ -258,7 +258,7 @@ TEST(limits)
 		end += sprintf(end, "k%d: &k%d [", level, level);
 		for (i = 0; i < 9; i++)
 			end += sprintf(end, "*k%d,", level - 1);
-		strcpy(end, "]\n");
+		memcpy(end, "]\n", sizeof("]\n"));
 	}
 	EXPECT_TRUE(
 		refused(bomb, strlen(bomb), "p:8: more than 2000000 values"));

@@ -93,7 +93,8 @@ VIRTUAL_TEST(pair, messages_of_16_mib_arrive_through_the_same_faults)
 	ASSERT_EQ(1, pipe.reader.received);
 	outage(self->rig, B, MS(100));
 	ASSERT_TRUE(pipe_finish(&pipe));
-	EXPECT_EQ(32 * MIB + sizeof(struct script), pipe.reader.received_bytes);
+	EXPECT_EQ(32UL * MIB + sizeof(struct script),
+		  pipe.reader.received_bytes);
 }
 
 TEST_HARNESS_MAIN

@@ -7,20 +7,23 @@
  */
 #include "selftests/support/cable.h"
 
+/* Several items of an initializer, which parentheses would make one. */
+#define LIST(...) __VA_ARGS__
+
 #define SEEN_MAX 64
 #define BYTES(...) \
-	(const u8[]){ __VA_ARGS__ }, sizeof((const u8[]){ __VA_ARGS__ })
-#define ZERO8 0, 0, 0, 0, 0, 0, 0, 0
-#define NAME                                                               \
-	'w', 'i', 'r', 'e', 0, 0, 0, 0, ZERO8, ZERO8, ZERO8, ZERO8, ZERO8, \
-		ZERO8, ZERO8
+	LIST((const u8[]){ __VA_ARGS__ }, sizeof((const u8[]){ __VA_ARGS__ }))
+#define ZERO8 LIST(0, 0, 0, 0, 0, 0, 0, 0)
+#define NAME                                                             \
+	LIST('w', 'i', 'r', 'e', 0, 0, 0, 0, ZERO8, ZERO8, ZERO8, ZERO8, \
+	     ZERO8, ZERO8, ZERO8)
 
 /* Tokens are random, so each is read from the first frame that has it. */
-#define TOKEN(t) (t)[0], (t)[1], (t)[2], (t)[3]
-#define FROM_A 0x00, 0x1a, 0, 0, TOKEN(token_a)
-#define FROM_B 0x00, 0x2b, 0, 0, TOKEN(token_b)
+#define TOKEN(t) LIST((t)[0], (t)[1], (t)[2], (t)[3])
+#define FROM_A LIST(0x00, 0x1a, 0, 0, TOKEN(token_a))
+#define FROM_B LIST(0x00, 0x2b, 0, 0, TOKEN(token_b))
 #define DATA_TOKEN(to, from) \
-	(to)[0] ^ (from)[0], (to)[1] ^ (from)[1], (to)[2], (to)[3]
+	LIST((to)[0] ^ (from)[0], (to)[1] ^ (from)[1], (to)[2], (to)[3])
 #define DATA_TO_A DATA_TOKEN(token_a, token_b)
 #define DATA_TO_B DATA_TOKEN(token_b, token_a)
 
@@ -58,7 +61,7 @@ static bool is(const u8 *frame, const u8 *bytes, size_t length)
 {
 	if (frame && !memcmp(frame, bytes, length))
 		return true;
-	fputs("# the frame is", stderr);
+	fputs("# the frame has", stderr);
 	for (size_t i = 0; frame && i < length; i++)
 		fprintf(stderr, " %02x", frame[i]);
 	fputc('\n', stderr);
@@ -77,7 +80,9 @@ static void inject(const u8 *bytes, size_t length)
 	virtual_run(rig, MS / 10);
 }
 
-FIXTURE(wire){};
+/* clang-format off */
+FIXTURE(wire) {};
+/* clang-format on */
 
 FIXTURE_SETUP(wire)
 {

@@ -172,7 +172,7 @@ void *model_get(struct model_node *node, u32 mailbox)
 	if (!box)
 		return NULL;
 
-	racing = model_enter(&box->entered);
+	racing = model_enter(&box->gate);
 	env_lock(&node->model->lock, flags);
 	if (check_call(node, box, racing) && box->ring.head != box->ring.tail) {
 		buffer = model_is_tsi721(node) ? get_tsi721(node, box) :
@@ -180,7 +180,7 @@ void *model_get(struct model_node *node, u32 mailbox)
 		admit_senders(box);
 	}
 	env_unlock(&node->model->lock, flags);
-	model_leave(&box->entered);
+	model_leave(&box->gate);
 	return buffer;
 }
 
@@ -194,7 +194,7 @@ int model_post(struct model_node *node, u32 mailbox, void *buffer)
 	if (!box)
 		return error;
 
-	racing = model_enter(&box->entered);
+	racing = model_enter(&box->gate);
 	env_lock(&node->model->lock, flags);
 	if (check_call(node, box, racing) &&
 	    !*posted_at(&box->ring, box->next_post)) {
@@ -202,7 +202,7 @@ int model_post(struct model_node *node, u32 mailbox, void *buffer)
 		error = 0;
 	}
 	env_unlock(&node->model->lock, flags);
-	model_leave(&box->entered);
+	model_leave(&box->gate);
 	return error;
 }
 

@@ -86,6 +86,11 @@ struct mailbox_ring {
 	u32 tail;
 };
 
+/* See model_enter(). */
+struct model_gate {
+	bool entered;
+};
+
 struct model_outbound {
 	struct model_node *node;
 	struct mailbox_ring ring;
@@ -96,7 +101,7 @@ struct model_outbound {
 	u64 stalled_until;
 	u32 reported; /* the head, as the latest interrupt tells it */
 	u32 stale; /* and as the one before it did */
-	bool entered;
+	struct model_gate gate;
 };
 
 struct model_inbound {
@@ -104,7 +109,7 @@ struct model_inbound {
 	struct list_head retrying; /* outbound mailboxes that wait for room */
 	u32 next_post;
 	u32 next_get;
-	bool entered;
+	struct model_gate gate;
 	bool was_open;
 };
 
@@ -252,17 +257,17 @@ static inline u8 *ring_data(const struct mailbox_ring *ring, u32 position)
  * Bracket a call that the real driver does not lock, outside the model's lock.
  * Entering returns whether another caller is inside.
  */
-static inline bool model_enter(bool *entered)
+static inline bool model_enter(struct model_gate *gate)
 {
-	const bool racing = READ_ONCE(*entered);
+	const bool racing = READ_ONCE(gate->entered);
 
-	WRITE_ONCE(*entered, true);
+	WRITE_ONCE(gate->entered, true);
 	return racing;
 }
 
-static inline void model_leave(bool *entered)
+static inline void model_leave(struct model_gate *gate)
 {
-	WRITE_ONCE(*entered, false);
+	WRITE_ONCE(gate->entered, false);
 }
 
 /* model.c */

@@ -68,7 +68,7 @@ static u32 pick(struct model_node *node, u32 causes)
 
 	if (causes & (causes - 1))
 		some = causes & model_random(&node->random);
-	return fls(some ?: causes) - 1;
+	return fls((some ?: causes) >> 1);
 }
 
 static void take(struct model_mport *mport, u32 *causes,

@@ -283,13 +283,13 @@ int model_send(struct model_node *node, u16 destid, u32 mailbox,
 
 	/* Freescale has one queue and no lock; @mailbox picks the remote one. */
 	box = &node->mport->outbound[tsi721 ? mailbox : 0];
-	racing = model_enter(&box->entered) && !tsi721;
+	racing = model_enter(&box->gate) && !tsi721;
 	env_lock(&node->model->lock, flags);
 	if (racing)
 		model_violate(node, MODEL_UNLOCKED_CALLS, 0);
 	error = enqueue(box, destid, mailbox, message, length);
 	env_unlock(&node->model->lock, flags);
-	model_leave(&box->entered);
+	model_leave(&box->gate);
 	return error;
 }
 

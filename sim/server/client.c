@@ -200,6 +200,7 @@ static void wake(const struct client *client)
 	u32 *sleeping = &client->shared->sleeping;
 	u32 sleepers;
 
+	/* Read the rings after the bits, which a sleeper sets last. */
 	if (!smp_load_acquire(sleeping) ||
 	    !riovc_endpoint_ready(client->endpoint))
 		return;

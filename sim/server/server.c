@@ -26,7 +26,7 @@ struct server {
 	int spare; /* given up to turn a client away when no other is left */
 };
 
-static int watch(const struct server *server, int fd, enum source *source)
+static int watch(const struct server *server, int fd, void *source)
 {
 	struct epoll_event event = { .events = EPOLLIN, .data.ptr = source };
 

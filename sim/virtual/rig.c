@@ -153,7 +153,7 @@ static void request_timer(void *host, u64 deadline)
 	rig->model_deadline = deadline;
 }
 
-static void violation(void *host, const char *text)
+static void fail_on_violation(void *host, const char *text)
 {
 	virtual_fail(host, "contract violation: %s", text);
 }
@@ -169,7 +169,7 @@ static const struct model_ops model_ops = {
 	.raise = board_raise,
 	.now = read_clock,
 	.request_timer = request_timer,
-	.violation = violation,
+	.violation = fail_on_violation,
 	.tap = call_tap,
 };
 

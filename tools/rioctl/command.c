@@ -40,7 +40,7 @@ struct parser {
 	/* The options that are known at this point of the line. */
 	const struct setting *settings[OPTIONS_MAX];
 	struct option options[OPTIONS_MAX + 1];
-	char letters[2 * OPTIONS_MAX + sizeof("-:")];
+	char letters[2UL * OPTIONS_MAX + sizeof("-:")];
 	unsigned int option_count;
 };
 

@@ -34,10 +34,10 @@ struct setting {
 	const char *placeholder;
 	const char *help;
 	enum value_kind kind;
+	char letter;
 	void *value;
 	u64 min;
 	u64 max;
-	char letter;
 };
 
 struct verb {

@@ -92,7 +92,7 @@ static const struct setting set_settings[] = {
 	{}
 };
 
-static int set(char **operands)
+static int set_mport(char **operands)
 {
 	struct riovc_mport *mport;
 	int status;
@@ -134,7 +134,7 @@ static const struct verb set_verb = {
 	.details =
 		"Every node must use the same mailbox. It needs CAP_SYS_RAWIO.",
 	.settings = { set_settings },
-	.run = set,
+	.run = set_mport,
 };
 
 const struct object mport_object = {

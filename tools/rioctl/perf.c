@@ -207,7 +207,7 @@ static int converse(const struct test *test, struct run *run)
 		.size = cpu_to_be32(size),
 		.count = cpu_to_be32(warm_up + count),
 	};
-	struct perf_verdict verdict;
+	struct perf_verdict verdict = {};
 	ssize_t result = riovc_send(channel, &request, sizeof(request),
 				    RIOVC_FOREVER);
 

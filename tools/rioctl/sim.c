@@ -112,7 +112,7 @@ static int control_port(const char *subject, struct model_request *request)
 	return control_node(subject, slash - subject, request);
 }
 
-static int fault(char **operands)
+static int set_fault(char **operands)
 {
 	struct model_request request = { .command = MODEL_FAULT };
 
@@ -276,7 +276,7 @@ static const struct verb fault_verb = {
 	.settings = { fault_settings, seed_settings },
 	.min_operands = 1,
 	.max_operands = 1,
-	.run = fault,
+	.run = set_fault,
 };
 
 static const struct verb link_verb = {

@@ -25,7 +25,7 @@ const struct setting transfer_settings[] = {
 	{}
 };
 
-static volatile sig_atomic_t ticked, fatal_signal;
+static _Atomic int ticked, fatal_signal;
 
 static void note_signal(int number)
 {

@@ -133,11 +133,8 @@ int value_parse(const struct setting *setting, const char *label,
 
 int value_parse_number(const char *label, const char *text, u64 max, u64 *value)
 {
-	const struct setting setting = {
-		.kind = VALUE_NUMBER,
-		.value = value,
-		.max = max,
-	};
+	struct setting setting = { .kind = VALUE_NUMBER, .max = max };
 
+	setting.value = value;
 	return parse_integer(&setting, label, text);
 }

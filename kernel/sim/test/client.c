@@ -9,8 +9,9 @@
 #include <linux/rio.h>
 #include <linux/rio_drv.h>
 #include <linux/slab.h>
-#include <linux/version.h>
 #include <linux/workqueue.h>
+
+#include "kernel/driver/compat.h"
 
 #define ENTRIES 32
 #define DOORBELL 0x1234
@@ -111,7 +112,7 @@ static void detach(struct client *client)
 
 static void send(struct client *from, struct client *to)
 {
-	static char text[] = "a short message";
+	char text[] = "a short message";
 
 	WARN_ON(rio_add_outb_message(from->mport, &to->address, 0, text,
 				     sizeof(text)));
@@ -220,21 +221,15 @@ static void probe_interrupts(struct device *device)
 	rio_release_inb_mbox(mport, 0);
 }
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
-#define INTERFACE_ARGUMENT , struct class_interface *interface
-#else
-#define INTERFACE_ARGUMENT
-#endif
-
-static int mport_added(struct device *device INTERFACE_ARGUMENT)
+static int mport_added(CLASS_INTERFACE_PARAMETERS)
 {
-	probe_interrupts(device);
+	probe_interrupts(dev);
 	return 0;
 }
 
-static void mport_removed(struct device *device INTERFACE_ARGUMENT)
+static void mport_removed(CLASS_INTERFACE_PARAMETERS)
 {
-	probe_interrupts(device);
+	probe_interrupts(dev);
 }
 
 static struct class_interface watcher = {

@@ -80,7 +80,7 @@ TEST_F(pair, a_batch_takes_one_kick_and_wakes_a_poll)
 
 	raw_fill_all(b);
 	for (u16 i = 0; i < count; i++) {
-		pattern_write(a->pool + i * 64, 64, i);
+		pattern_write(a->pool + i * 64L, 64, i);
 		raw_queue(a, (struct riovc_desc){ .offset = i * 64,
 						  .length = 64,
 						  .sequence = i });

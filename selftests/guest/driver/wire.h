@@ -4,14 +4,17 @@
  * spells out its frames byte by byte.
  */
 
+/* Several items of an initializer, which parentheses would make one. */
+#define LIST(...) __VA_ARGS__
+
 #define TAP TSI721_B
-#define TAP_TOKEN 0x11, 0x22, 0x33, 0x44
-#define TAP_ORIGIN 0x00, TAP, 0x00, 0x00, TAP_TOKEN
+#define TAP_TOKEN LIST(0x11, 0x22, 0x33, 0x44)
+#define TAP_ORIGIN LIST(0x00, TAP, 0x00, 0x00, TAP_TOKEN)
 #define TAP_UNTOUCHED 0xee
 #define MESSAGE_MAX 4096
 /* The simulated Tsi721 leaves this much junk after a message. */
 #define JUNK_SIZE 8
-#define BYTES_OF(word) (word) >> 24, (word) >> 16, (word) >> 8, (word)
+#define BYTES_OF(word) LIST((word) >> 24, (word) >> 16, (word) >> 8, (word))
 
 FIXTURE(wire)
 {

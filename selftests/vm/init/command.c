@@ -90,5 +90,6 @@ int run_command(const struct ports *ports)
 	pthread_join(relays[STDOUT_FILENO].thread, NULL);
 	pthread_join(relays[STDERR_FILENO].thread, NULL);
 
-	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) :
+				     WEXITSTATUS(status);
 }

@@ -38,7 +38,8 @@ void create_fabric(void)
 /* Deferred work may hold the module for a moment after its last user exits. */
 static void unload_driver(void)
 {
-	for (int tries = 1; syscall(SYS_delete_module, "riovc", O_NONBLOCK); tries++) {
+	for (int tries = 1; syscall(SYS_delete_module, "riovc", O_NONBLOCK);
+	     tries++) {
 		if (errno == ENOENT)
 			return;
 		if (errno != EWOULDBLOCK || tries == UNLOAD_TRIES)

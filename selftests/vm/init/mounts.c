@@ -16,7 +16,8 @@ static void make_directories(const char *path)
 	char prefix[PATH_MAX];
 
 	for (const char *end = path; (end = strchr(end + 1, '/'));) {
-		snprintf(prefix, sizeof(prefix), "%.*s", (int)(end - path), path);
+		snprintf(prefix, sizeof(prefix), "%.*s", (int)(end - path),
+			 path);
 		mkdir(prefix, 0755);
 	}
 	mkdir(path, 0755);
@@ -42,7 +43,8 @@ void mount_kernel_filesystems(void)
 	must_mount("sysfs", "/sys", "sysfs", 0, NULL);
 	must_mount("debugfs", "/sys/kernel/debug", "debugfs", 0, NULL);
 	if (!access("/sys/kernel/tracing", F_OK))
-		must_mount("tracefs", "/sys/kernel/tracing", "tracefs", 0, NULL);
+		must_mount("tracefs", "/sys/kernel/tracing", "tracefs", 0,
+			   NULL);
 
 	must_mount("devtmpfs", "/dev", "devtmpfs", 0, NULL);
 	must_mount("devpts", "/dev/pts", "devpts", 0, NULL);
@@ -68,16 +70,19 @@ static void bind_into_root(const char *from, const char *directory)
  */
 void enter_host_root(void)
 {
-	must_mount("host-ro", "/host", "9p", MS_RDONLY, NINEP_OPTIONS "cache=loose");
+	must_mount("host-ro", "/host", "9p", MS_RDONLY,
+		   NINEP_OPTIONS "cache=loose");
 	must_mount("host-rw", "/host-rw", "9p", 0, NINEP_OPTIONS "cache=mmap");
 
 	bind_into_root("", "/proc");
 	bind_into_root("", "/sys");
 	bind_into_root("", "/dev");
 	bind_into_root("", "/run");
-	for (char **directory = read_list(JOB "writable"); *directory; directory++)
+	for (char **directory = read_list(JOB "writable"); *directory;
+	     directory++)
 		bind_into_root("/host-rw", *directory);
 
-	if (chdir("/host") || mount(".", "/", NULL, MS_MOVE, NULL) || chroot("."))
+	if (chdir("/host") || mount(".", "/", NULL, MS_MOVE, NULL) ||
+	    chroot("."))
 		fail("enter", "the host's root");
 }

@@ -22,7 +22,8 @@ void stop_guest(void)
 /* The host gets no status, and so shows the console. */
 void fail(const char *action, const char *object)
 {
-	fprintf(stderr, "init: cannot %s %s: %s\n", action, object, strerror(errno));
+	fprintf(stderr, "init: cannot %s %s: %s\n", action, object,
+		strerror(errno));
 	stop_guest();
 }
 
