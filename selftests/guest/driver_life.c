@@ -390,7 +390,8 @@ static int starve_step(struct raw *raw, int step, int nth, bool *struck)
 		return -errno;
 	error = take_step(raw, step);
 	*struck = pread(fd, text, sizeof(text), 0) > 0 && text[0] == '0';
-	if (pwrite(fd, "0", 1, 0) < 0)
+	/* A fault that is still to come may strike the write that cancels it. */
+	if (pwrite(fd, "0", 1, 0) < 0 && errno != EFAULT)
 		error = -errno;
 	close(fd);
 	return error;
