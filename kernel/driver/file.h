@@ -12,10 +12,12 @@
  * struct riovc_file - an open /dev/riovcN
  * @device: its mport
  * @endpoint: its part of the driver core
- * @waiters: threads in RIOVC_IOC_WAIT. Its lock guards @alarm and @woken.
+ * @sleeper: a thread in RIOVC_IOC_WAIT; whoever wakes it takes it away
+ * @waiters: any further ones. Its lock guards @alarm, @alarm_ms and @woken.
  * @pollers: poll() and epoll
- * @timer: wakes @waiters
+ * @timer: wakes @sleeper and @waiters
  * @alarm: when @timer will, or KTIME_MAX
+ * @alarm_ms: @alarm is at most this far off, if it is set
  * @woken: RIOVC_IOC_WAKE was called, and no wait has ended since
  * @map_size: how much may be mapped; 0 until RIOVC_IOC_SETUP
  * @segments: the kernel's address for each backed segment of the mapping
@@ -23,10 +25,12 @@
 struct riovc_file {
 	struct riovc_device *device;
 	struct riovc_endpoint *endpoint;
+	struct task_struct *sleeper;
 	wait_queue_head_t waiters;
 	wait_queue_head_t pollers;
 	struct hrtimer timer;
 	ktime_t alarm;
+	u32 alarm_ms;
 	bool woken;
 	u32 map_size;
 	struct xarray segments;
