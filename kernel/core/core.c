@@ -27,7 +27,6 @@ struct riovc_core *riovc_core_create(const struct riovc_core_config *config,
 	INIT_LIST_HEAD(&core->endpoints);
 	INIT_LIST_HEAD(&core->senders);
 	INIT_LIST_HEAD(&core->blocked);
-	INIT_LIST_HEAD(&core->wakers);
 	INIT_LIST_HEAD(&core->watched);
 	INIT_LIST_HEAD(&core->bells);
 	return core;
@@ -70,11 +69,11 @@ void riovc_drop(struct riovc_core *core, struct riovc_endpoint *endpoint,
 
 void riovc_wake_all(struct riovc_core *core)
 {
-	while (!list_empty(&core->wakers)) {
-		struct riovc_endpoint *endpoint = list_first_entry(
-			&core->wakers, struct riovc_endpoint, waking);
+	while (core->wakers) {
+		struct riovc_endpoint *endpoint = core->wakers;
 
-		list_del_init(&endpoint->waking);
+		core->wakers = endpoint->next_waker;
+		endpoint->waking = false;
 		core->ops->notify(endpoint->file);
 	}
 }

@@ -83,7 +83,6 @@ int riovc_endpoint_open(struct riovc_core *core, void *file,
 	endpoint->caller = *caller;
 	endpoint->number = ++core->last_endpoint;
 	INIT_LIST_HEAD(&endpoint->sending);
-	INIT_LIST_HEAD(&endpoint->waking);
 
 	env_lock(&core->lock, flags);
 	list_add_tail(&endpoint->node, &core->endpoints);

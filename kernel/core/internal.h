@@ -87,7 +87,8 @@ struct riovc_endpoint {
 
 	struct list_head node; /* in core->endpoints */
 	struct list_head sending; /* in core->senders or core->blocked */
-	struct list_head waking; /* in core->wakers */
+	struct riovc_endpoint *next_waker;
+	bool waking; /* it is in core->wakers */
 	bool missed; /* it has lost frames to a peer's absence */
 	u32 number;
 	struct riovc_caller caller;
@@ -142,7 +143,7 @@ struct riovc_core {
 	struct list_head endpoints;
 	struct list_head senders; /* with frames to send, served in turn */
 	struct list_head blocked; /* whose next peer has had its share */
-	struct list_head wakers; /* to notify before the lock is dropped */
+	struct riovc_endpoint *wakers; /* to notify before the lock is dropped */
 	u32 endpoint_count;
 	u32 last_endpoint;
 	u32 binding_count;
@@ -173,8 +174,11 @@ void riovc_wake_all(struct riovc_core *core);
 
 static inline void riovc_wake_later(struct riovc_endpoint *endpoint)
 {
-	if (list_empty(&endpoint->waking))
-		list_add_tail(&endpoint->waking, &endpoint->core->wakers);
+	if (endpoint->waking)
+		return;
+	endpoint->waking = true;
+	endpoint->next_waker = endpoint->core->wakers;
+	endpoint->core->wakers = endpoint;
 }
 
 static inline int riovc_refuse(const char **why, int error, const char *text)

@@ -58,14 +58,19 @@ static void ring_next(struct riovc_core *core)
 	core->ops->ring(core->host, peer->id, core->config.doorbell);
 }
 
-static void watch(struct riovc_core *core, struct riovc_peer *peer)
+static noinline void start_watch(struct riovc_core *core,
+				 struct riovc_peer *peer)
 {
-	peer->heard = false;
-	if (!list_empty(&peer->watch))
-		return;
 	peer->quiet_ticks = 0;
 	peer->rings = 0;
 	list_add_tail(&peer->watch, &core->watched);
+}
+
+static void watch(struct riovc_core *core, struct riovc_peer *peer)
+{
+	peer->heard = false;
+	if (list_empty(&peer->watch))
+		start_watch(core, peer);
 }
 
 static void unwatch(struct riovc_peer *peer)

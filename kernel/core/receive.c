@@ -41,7 +41,7 @@ static struct riovc_desc *reserve(struct riovc_endpoint *endpoint)
 	return desc;
 }
 
-static void submit(struct riovc_endpoint *endpoint)
+static inline void submit(struct riovc_endpoint *endpoint)
 {
 	WRITE_ONCE(endpoint->rx.own, endpoint->rx.own + 1);
 	/* Publishes the entry and its cluster. */
@@ -289,8 +289,9 @@ static bool parse_control(const struct wire_header *header, u32 length,
 	return true;
 }
 
-static void receive_control(struct riovc_core *core,
-			    const struct wire_header *header, u32 length)
+static noinline void receive_control(struct riovc_core *core,
+				     const struct wire_header *header,
+				     u32 length)
 {
 	const struct wire_origin *origin = (const void *)(header + 1);
 	struct control control;
@@ -358,7 +359,8 @@ bool riovc_receive(struct riovc_core *core)
 		if (!message)
 			return false;
 		core->counters.rx_messages++;
-		riovc_tick_hurry(core);
+		if (unlikely(core->idle_ticks))
+			riovc_tick_hurry(core);
 		/*
 		 * The length on the wire is not reported. Wipe the frames, so
 		 * that a later one which overstates its own cannot reach them.

@@ -21,8 +21,9 @@ struct message {
 };
 
 /* Append a header, and return where the @size bytes after it go. */
-static u8 *start_frame(struct riovc_core *core, struct message *message,
-		       u16 flags_length, u16 sequence, u32 token, u32 size)
+static inline u8 *start_frame(struct riovc_core *core, struct message *message,
+			      u16 flags_length, u16 sequence, u32 token,
+			      u32 size)
 {
 	struct wire_header *header =
 		(void *)(core->tx_message + message->length);
@@ -218,7 +219,7 @@ static bool fits(const struct message *message, const struct riovc_peer *peer,
 	       message->length + frame_size(desc) <= WIRE_MESSAGE_MAX;
 }
 
-static bool has_frames(struct riovc_endpoint *endpoint)
+static inline bool has_frames(struct riovc_endpoint *endpoint)
 {
 	struct ring_cursor *tx = &endpoint->tx;
 
@@ -227,7 +228,7 @@ static bool has_frames(struct riovc_endpoint *endpoint)
 
 	/* Pairs with the process's release, after it wrote the entries. */
 	tx->other = smp_load_acquire(&endpoint->shared->tx.producer);
-	if (tx->other - tx->own > tx->entries) {
+	if (unlikely(tx->other - tx->own > tx->entries)) {
 		riovc_drop(endpoint->core, endpoint,
 			   RIOVC_DROP_TX_BAD_DESCRIPTOR);
 		WRITE_ONCE(tx->own, tx->other);
@@ -296,7 +297,8 @@ static void serve(struct riovc_endpoint *endpoint, int *budget)
 		riovc_wake_later(endpoint);
 
 	if (drained && !has_frames(endpoint)) {
-		list_del_init(&endpoint->sending);
+		if (!list_empty(&endpoint->sending))
+			list_del_init(&endpoint->sending);
 		return;
 	}
 	WRITE_ONCE(shared->tx_idle, 0);
@@ -304,8 +306,13 @@ static void serve(struct riovc_endpoint *endpoint, int *budget)
 		       blocked ? &core->blocked : &core->senders);
 }
 
-/* Send what the slots allow, and wake whoever is due. */
-void riovc_transmit(struct riovc_core *core)
+static bool has_backlog(const struct riovc_core *core)
+{
+	return core->notice_head != core->notice_tail ||
+	       !list_empty(&core->senders);
+}
+
+static noinline void send_backlog(struct riovc_core *core)
 {
 	int budget = SEND_BUDGET;
 
@@ -320,7 +327,28 @@ void riovc_transmit(struct riovc_core *core)
 				       sending),
 		      &budget);
 	}
-	riovc_wake_all(core);
+}
+
+/* Send what the slots allow, and wake whoever is due. */
+void riovc_transmit(struct riovc_core *core)
+{
+	if (has_backlog(core))
+		send_backlog(core);
+	if (core->wakers)
+		riovc_wake_all(core);
+}
+
+/* With nobody ahead of it, the first message needs no place in the queue. */
+static void start_sending(struct riovc_endpoint *endpoint)
+{
+	struct riovc_core *core = endpoint->core;
+	int budget = SEND_BUDGET;
+
+	WRITE_ONCE(endpoint->shared->tx_idle, 0);
+	if (!has_backlog(core) && riovc_slots_free(core))
+		serve(endpoint, &budget);
+	else
+		list_add_tail(&endpoint->sending, &core->senders);
 }
 
 int riovc_endpoint_kick(struct riovc_endpoint *endpoint)
@@ -335,10 +363,8 @@ int riovc_endpoint_kick(struct riovc_endpoint *endpoint)
 	} else if (!endpoint->shared) {
 		error = -EINVAL;
 	} else {
-		if (list_empty(&endpoint->sending)) {
-			WRITE_ONCE(endpoint->shared->tx_idle, 0);
-			list_add_tail(&endpoint->sending, &core->senders);
-		}
+		if (list_empty(&endpoint->sending))
+			start_sending(endpoint);
 		riovc_transmit(core);
 	}
 	env_unlock(&core->lock, flags);

@@ -38,7 +38,8 @@ bool riovc_slots_free_for(const struct riovc_peer *peer)
 	return peer->in_flight < PEER_SHARE;
 }
 
-static bool submit(struct riovc_core *core, struct riovc_peer *peer, u32 length)
+static inline bool submit(struct riovc_core *core, struct riovc_peer *peer,
+			  u32 length)
 {
 	struct riovc_slots *slots = &core->slots;
 
@@ -50,7 +51,8 @@ static bool submit(struct riovc_core *core, struct riovc_peer *peer, u32 length)
 	slots->peer[slots->queued++ % OUTBOUND_ENTRIES] = peer;
 	peer->in_flight++;
 	core->counters.tx_messages++;
-	riovc_tick_hurry(core);
+	if (unlikely(core->idle_ticks))
+		riovc_tick_hurry(core);
 	return true;
 }
 
@@ -77,7 +79,8 @@ static void complete_slots(struct riovc_core *core, u32 count)
 		slots->peer[slots->completed++ % OUTBOUND_ENTRIES]->in_flight--;
 	slots->stalled_ticks = 0;
 	slots->reopen_wanted = false;
-	riovc_slots_unblock(core);
+	if (!list_empty(&core->blocked))
+		riovc_slots_unblock(core);
 }
 
 void riovc_core_sent(struct riovc_core *core, int slot)
