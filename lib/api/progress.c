@@ -7,32 +7,39 @@
 #include "lib/api/attach.h"
 #include "lib/api/context.h"
 
-void context_receive(struct riovc_context *context)
+inline void context_receive(struct riovc_context *context)
 {
 	struct port *clock = context->endpoints[0]->port;
-	unsigned int i;
+	unsigned int i = 0;
 
 	context->engine.now = clock->ops->now(clock);
 	/* Frames first: what has come may be what a timer waits for. */
-	for (i = 0; i < context->port_count; i++)
-		endpoint_receive(context->endpoints[i]);
+	do {
+		struct endpoint *endpoint = context->endpoints[i];
+
+		if (endpoint_has_news(endpoint))
+			endpoint_receive(endpoint);
+		if (endpoint->send_reclaimed != endpoint->send_producer)
+			endpoint_reclaim(endpoint);
+	} while (unlikely(++i < context->port_count));
 	timers_run(&context->engine.timers, context->engine.now);
 }
 
-static void transmit(struct riovc_context *context)
+static inline void transmit(struct riovc_context *context)
 {
-	unsigned int i;
+	unsigned int i = 0;
 
-	for (i = 0; i < context->port_count; i++) {
+	do {
 		struct endpoint *endpoint = context->endpoints[i];
 
-		endpoint_transmit(endpoint);
+		if (!endpoint_quiet(endpoint))
+			endpoint_transmit(endpoint);
 		if (unlikely(endpoint->pool.used[CLUSTER_SEND] <
 			     context->refused_at[i])) {
 			context->refused_at[i] = 0;
 			context->channels.wake = true;
 		}
-	}
+	} while (unlikely(++i < context->port_count));
 }
 
 void context_wake_leader(struct riovc_context *context)
@@ -49,7 +56,7 @@ void context_wake_leader(struct riovc_context *context)
 }
 
 /* Tell the threads that sleep what this one has changed under them. */
-static void notify(struct riovc_context *context)
+static inline void notify(struct riovc_context *context)
 {
 	const bool wake = context->channels.wake;
 
@@ -117,7 +124,8 @@ static void sleep_in_one(struct riovc_context *context, u64 timeout)
 		endpoint_fail(endpoint);
 }
 
-static void sleep_in_several(struct riovc_context *context, u64 timeout)
+static noinline void sleep_in_several(struct riovc_context *context,
+				      u64 timeout)
 {
 	const struct timespec patience =
 		to_timespec(min_t(u64, timeout, INT32_MAX * NSEC_PER_SEC));
@@ -147,7 +155,7 @@ static void sleep_in_several(struct riovc_context *context, u64 timeout)
 		eventfd_read(context->wake_fd, &wakes);
 }
 
-void context_lead(struct riovc_context *context, u64 until)
+inline void context_lead(struct riovc_context *context, u64 until)
 {
 	const u64 now = context->engine.now;
 	struct leader *leader = &context->leader;

@@ -64,7 +64,7 @@ int can_shut_down(const struct riovc_channel *channel)
 	return channel->ended ? channel->verdict : -EAGAIN;
 }
 
-static void explain(const struct riovc_channel *channel, int error)
+static noinline void explain(const struct riovc_channel *channel, int error)
 {
 	if (error == -ENODEV)
 		error_set("channel \"%s\": the mport is gone", channel->name);

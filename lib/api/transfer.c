@@ -18,6 +18,8 @@ static int check_length(const struct riovc_channel *channel, size_t length,
 
 static int await_room(struct riovc_channel *channel, const struct wait *wait)
 {
+	if (likely(!can_send(channel)))
+		return 0;
 	return channel_await(channel, wait, can_send, RIOVC_WRITABLE);
 }
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The cache of M_BLKs, and messages as chains of them. */
+/*
+ * The cache of M_BLKs, and messages as chains of them. Loops over a chain are
+ * kept out of line, so that a message of one segment needs no stack frame.
+ */
 #include <stdlib.h>
 
 #include "lib/buffer/mblk.h"
@@ -11,7 +14,7 @@ struct mblk_slab {
 	struct riovc_buf mblks[SLAB_MBLKS];
 };
 
-static bool add_slab(struct mblk_cache *cache)
+static noinline bool add_slab(struct mblk_cache *cache)
 {
 	struct mblk_slab *slab = aligned_alloc(MBLK_SIZE, sizeof(*slab));
 	unsigned int i;
@@ -42,8 +45,8 @@ void mblk_cache_destroy(struct mblk_cache *cache)
 	}
 }
 
-struct riovc_buf *mblk_get(struct mblk_cache *cache, struct cluster *cluster,
-			   u16 size)
+inline struct riovc_buf *mblk_get(struct mblk_cache *cache,
+				  struct cluster *cluster, u16 size)
 {
 	struct riovc_buf *buf;
 
@@ -57,19 +60,34 @@ struct riovc_buf *mblk_get(struct mblk_cache *cache, struct cluster *cluster,
 	return buf;
 }
 
-void mblk_put(struct riovc_buf *buf)
+static inline void put_segment(struct riovc_buf *buf)
+{
+	struct cluster *cluster = buf->cluster;
+
+	buf->cluster = NULL;
+	buf->owner = NULL;
+	buf->flags = 0;
+	buf->next = buf->cache->free;
+	buf->cache->free = buf;
+	cluster_put(cluster);
+}
+
+static noinline void put_chain(struct riovc_buf *buf)
 {
 	while (buf) {
 		struct riovc_buf *next = buf->next;
 
-		cluster_put(buf->cluster);
-		buf->cluster = NULL;
-		buf->owner = NULL;
-		buf->flags = 0;
-		buf->next = buf->cache->free;
-		buf->cache->free = buf;
+		put_segment(buf);
 		buf = next;
 	}
+}
+
+void mblk_put(struct riovc_buf *buf)
+{
+	if (buf && !buf->next)
+		put_segment(buf);
+	else
+		put_chain(buf);
 }
 
 void mblk_put_queue(struct list_head *queue)
@@ -81,8 +99,8 @@ void mblk_put_queue(struct list_head *queue)
 	INIT_LIST_HEAD(queue);
 }
 
-static struct riovc_buf *get_segment(struct mblk_cache *cache,
-				     struct pool *pool, u16 size)
+static inline struct riovc_buf *get_segment(struct mblk_cache *cache,
+					    struct pool *pool, u16 size)
 {
 	struct cluster *cluster = pool ? pool_get(pool, cluster_class(size),
 						  CLUSTER_SEND) :
@@ -97,8 +115,8 @@ static struct riovc_buf *get_segment(struct mblk_cache *cache,
 	return segment;
 }
 
-struct riovc_buf *mblk_get_message(struct mblk_cache *cache, struct pool *pool,
-				   u32 length)
+static noinline struct riovc_buf *get_chain(struct mblk_cache *cache,
+					    struct pool *pool, u32 length)
 {
 	struct riovc_buf *message = NULL, **link = &message;
 	u32 left = length;
@@ -119,6 +137,19 @@ struct riovc_buf *mblk_get_message(struct mblk_cache *cache, struct pool *pool,
 	} while (left);
 
 	message->length = length;
+	return message;
+}
+
+struct riovc_buf *mblk_get_message(struct mblk_cache *cache, struct pool *pool,
+				   u32 length)
+{
+	struct riovc_buf *message;
+
+	if (length > RIOVC_PAYLOAD_MAX)
+		return get_chain(cache, pool, length);
+	message = get_segment(cache, pool, length);
+	if (likely(message))
+		message->length = length;
 	return message;
 }
 
@@ -155,7 +186,7 @@ void mblk_trim(struct riovc_buf *message, u32 length)
 	last->next = NULL;
 }
 
-void mblk_copy_in(struct riovc_buf *message, const u8 *data)
+static noinline void copy_chain_in(struct riovc_buf *message, const u8 *data)
 {
 	for (; message && message->size; message = message->next) {
 		memcpy(message->cluster->data, data, message->size);
@@ -163,10 +194,26 @@ void mblk_copy_in(struct riovc_buf *message, const u8 *data)
 	}
 }
 
-void mblk_copy_out(const struct riovc_buf *message, u8 *data)
+void mblk_copy_in(struct riovc_buf *message, const u8 *data)
+{
+	if (message->next)
+		copy_chain_in(message, data);
+	else if (message->size)
+		memcpy(message->cluster->data, data, message->size);
+}
+
+static noinline void copy_chain_out(const struct riovc_buf *message, u8 *data)
 {
 	for (; message && message->size; message = message->next) {
 		memcpy(data, message->cluster->data, message->size);
 		data += message->size;
 	}
+}
+
+void mblk_copy_out(const struct riovc_buf *message, u8 *data)
+{
+	if (message->next)
+		copy_chain_out(message, data);
+	else if (message->size)
+		memcpy(data, message->cluster->data, message->size);
 }

@@ -101,8 +101,9 @@ static struct cluster *take(struct cluster **list, enum cluster_use use)
 	return cluster;
 }
 
-struct cluster *pool_get(struct pool *pool, unsigned int size_class,
-			 enum cluster_use use)
+static noinline struct cluster *search(struct pool *pool,
+				       unsigned int size_class,
+				       enum cluster_use use)
 {
 	for (; size_class < RIOVC_CLUSTER_CLASSES; size_class++) {
 		struct cluster **list = &pool->free[size_class];
@@ -117,6 +118,18 @@ struct cluster *pool_get(struct pool *pool, unsigned int size_class,
 		}
 	}
 	return NULL;
+}
+
+/* The usual case comes first, since it needs no stack frame. */
+struct cluster *pool_get(struct pool *pool, unsigned int size_class,
+			 enum cluster_use use)
+{
+	const u32 used = pool->used[use] + cluster_size(size_class);
+
+	if (unlikely(!pool->free[size_class] || used > pool->limit / 2))
+		return search(pool, size_class, use);
+	pool->used[use] = used;
+	return take(&pool->free[size_class], use);
 }
 
 struct cluster *pool_get_bounce(struct pool *pool)

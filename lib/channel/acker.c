@@ -119,7 +119,7 @@ void acker_starved(struct riovc_channel *channel)
 		channel_owe(channel, OWE_ACK);
 }
 
-static struct ack_head tell(struct riovc_channel *channel, u16 flags)
+static inline struct ack_head tell(struct riovc_channel *channel, u16 flags)
 {
 	struct acker *acker = &channel->acker;
 

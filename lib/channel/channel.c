@@ -10,7 +10,7 @@ static struct riovc_channel *to_channel(struct flow *flow)
 	return container_of(flow, struct riovc_channel, flow);
 }
 
-enum riovc_state channel_state(const struct riovc_channel *channel)
+inline enum riovc_state channel_state(const struct riovc_channel *channel)
 {
 	if (channel->closing || channel->peer_closed || channel->ended)
 		return RIOVC_DEL;
@@ -23,7 +23,7 @@ enum riovc_state channel_state(const struct riovc_channel *channel)
 	return channel->request_token ? RIOVC_URP : RIOVC_UC;
 }
 
-void channel_publish(const struct riovc_channel *channel)
+inline void channel_publish(const struct riovc_channel *channel)
 {
 	struct riovc_status *status = flow_status(&channel->flow);
 
@@ -64,10 +64,13 @@ static struct cluster *next_data(struct flow *flow, struct riovc_desc *desc)
 	struct riovc_channel *channel = to_channel(flow);
 	struct cluster *cluster = sender_next(channel, desc);
 
-	if (cluster)
+	if (cluster) {
 		acker_ride(channel, desc);
-	else
-		channel_publish(channel);
+		if (!sender_spent(&channel->sender))
+			return cluster;
+		flow_has_no_data(flow);
+	}
+	channel_publish(channel);
 	return cluster;
 }
 

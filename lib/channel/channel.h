@@ -229,6 +229,14 @@ static inline bool sender_idle(const struct sender *sender)
 	return list_empty(&sender->flight) && list_empty(&sender->unsent);
 }
 
+/* sender_next() would find no frame, and no reason to poll. */
+static inline bool sender_spent(const struct sender *sender)
+{
+	return list_empty(&sender->unsent) &&
+	       sender->repair == &sender->flight && !sender->wary &&
+	       !sender->asking;
+}
+
 /* receiver.c */
 void receiver_init(struct receiver *receiver, u32 window, u32 message_max);
 void receiver_start(struct receiver *receiver);

@@ -10,7 +10,7 @@ static void lend(struct riovc_channel *channel, struct riovc_buf *message,
 	channel->held++;
 }
 
-static void settle(struct riovc_buf *message)
+static inline void settle(struct riovc_buf *message)
 {
 	struct riovc_channel *channel = message->owner;
 
@@ -33,7 +33,8 @@ static void settle(struct riovc_buf *message)
  * Stalled channels may hold all of the pool. So that they cannot stop this one,
  * it may have one message at a time on the heap.
  */
-static struct riovc_buf *borrow(struct riovc_channel *channel, u32 length)
+static noinline struct riovc_buf *borrow(struct riovc_channel *channel,
+					 u32 length)
 {
 	struct riovc_buf *message;
 

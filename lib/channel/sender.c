@@ -252,7 +252,8 @@ static bool plausible(const struct sender *sender, u32 total, u32 allow)
 	return !before(sender->sent, total) && allow <= WINDOW_MAX;
 }
 
-static u32 take_credit(struct riovc_channel *channel, u32 total, u32 allow)
+static inline u32 take_credit(struct riovc_channel *channel, u32 total,
+			      u32 allow)
 {
 	struct sender *sender = &channel->sender;
 	const bool more = before(sender->limit, total + allow);

@@ -165,7 +165,6 @@ void endpoint_receive(struct endpoint *endpoint)
 		return;
 	}
 	drain(endpoint);
-	endpoint_reclaim(endpoint);
 	if (unlikely(READ_ONCE(shared->rx_starved) != endpoint->starved))
 		fill_grow(endpoint);
 }

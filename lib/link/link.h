@@ -124,6 +124,16 @@ void endpoint_fail(struct endpoint *endpoint);
 /* Hand the frames that have come to their flows. */
 void endpoint_receive(struct endpoint *endpoint);
 
+/* Would endpoint_receive() find anything to do? */
+static inline bool endpoint_has_news(const struct endpoint *endpoint)
+{
+	const struct riovc_shared *shared = endpoint->shared;
+
+	return READ_ONCE(shared->rx.producer) != endpoint->receive_consumer ||
+	       READ_ONCE(shared->rx_starved) != endpoint->starved ||
+	       READ_ONCE(shared->removed);
+}
+
 /* @peer is an id or RIOVC_ID_NONE. */
 int flow_bind(struct flow *flow, struct endpoint *endpoint, const char *name,
 	      u32 peer);
@@ -162,5 +172,18 @@ void flow_has_control(struct flow *flow);
 void flow_has_data(struct flow *flow);
 void endpoint_reclaim(struct endpoint *endpoint);
 void endpoint_transmit(struct endpoint *endpoint);
+
+/* From next_data(), with the last frame: spares it a call that finds nothing. */
+static inline void flow_has_no_data(struct flow *flow)
+{
+	list_del_init(&flow->data);
+}
+
+/* Would endpoint_transmit() find nothing to do? */
+static inline bool endpoint_quiet(const struct endpoint *endpoint)
+{
+	return list_empty(&endpoint->busy) &&
+	       !READ_ONCE(endpoint->shared->tx_wanted);
+}
 
 #endif

@@ -41,7 +41,7 @@ static inline u64 timers_next(const struct timers *timers)
 
 static inline void timers_run(struct timers *timers, u64 now)
 {
-	while (timers_next(timers) <= now) {
+	while (unlikely(timers_next(timers) <= now)) {
 		struct timer *timer = timers->heap[0];
 
 		timer_move(timers, timer, PORT_NEVER);

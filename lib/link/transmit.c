@@ -65,7 +65,7 @@ void endpoint_stop(struct endpoint *endpoint)
 	reclaim_up_to(endpoint, endpoint->send_producer);
 }
 
-static bool make_control(struct link *link, struct riovc_desc *desc)
+static inline bool make_control(struct link *link, struct riovc_desc *desc)
 {
 	while (!list_empty(&link->control)) {
 		struct flow *flow = list_first_entry(&link->control,
@@ -116,7 +116,8 @@ static bool make_data(struct link *link, struct riovc_desc *desc,
 			list_del_init(&flow->data);
 			continue;
 		}
-		list_move_tail(&flow->data, &link->data);
+		if (!list_empty(&flow->data))
+			list_move_tail(&flow->data, &link->data);
 		*slot = (struct send_slot){
 			.cluster = hold(pool, cluster, desc->length),
 			.link = link,
@@ -158,13 +159,13 @@ static void fill_ring(struct endpoint *endpoint)
 		if (make_frame(link)) {
 			endpoint->send_producer++;
 			first_refused = NULL;
-		} else if (list_empty(&link->data)) {
-			list_del_init(&link->turn);
-			continue;
-		} else if (!first_refused) {
+		} else if (!first_refused && !list_empty(&link->data)) {
 			first_refused = link;
 		}
-		list_move_tail(&link->turn, &endpoint->busy);
+		if (list_empty(&link->data) && list_empty(&link->control))
+			list_del_init(&link->turn);
+		else
+			list_move_tail(&link->turn, &endpoint->busy);
 	}
 }
 
@@ -174,8 +175,7 @@ void endpoint_transmit(struct endpoint *endpoint)
 	struct port *port = endpoint->port;
 	u32 wanted;
 
-	if (endpoint->gone ||
-	    (list_empty(&endpoint->busy) && !READ_ONCE(shared->tx_wanted)))
+	if (endpoint->gone)
 		return;
 
 	do {
