@@ -9,6 +9,7 @@
 unset RIOVC_PLAN RIOVC_RUNDIR RIOVC_MPORT
 mixed=$PWD/selftests/plans/mixed.yaml
 cable=$PWD/selftests/plans/cable.yaml
+example=$PWD/selftests/plans/example.yaml
 
 refuses() {
 	expect 1 "$1" rioctl "${@:2}" >stdout
@@ -98,6 +99,9 @@ bad_names() {
 	refuses_on "$mixed" "no mport here is '4'" -n 4 reg read 0
 	refuses_on "$mixed" pe9 vc send x --to pe9
 	refuses_on "$mixed" 'sw0 is a switch' vc send x --to sw0
+	refuses_on "$example" 'dsp0 is a c6472' vc send x --to dsp0 --timeout 1
+	refuses_on "$example" 'dsp0 is a c6472' vc recv x --from 0x10 --timeout 1
+	refuses_on "$example" 'dsp0 is a c6472' perf lat --to dsp0 --timeout 1
 	refuses_on "$mixed" 'from 0 to 255' vc send x --to 256
 	refuses_on "$mixed" 'the peer is this mport' vc send x --to host
 	refuses_on "$mixed" 'from 0 to 254' mport set --id 255

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <common/parts.h>
 #include <riovc/mport.h>
 
 #include "tools/rioctl/channel.h"
@@ -90,6 +91,21 @@ static int follow_plan(struct channel_end *end, bool need_peer)
 	return STATUS_DONE;
 }
 
+/* Opening a channel rings the peer, and a doorbell may start a DSP or FPGA. */
+static int check_part(int peer)
+{
+	const struct plan_node *node = NULL;
+
+	if (target.plan && peer != RIOVC_PEER_ANY)
+		node = plan_node_by_id(target.plan, peer);
+	if (!node || node->mport >= 0)
+		return STATUS_DONE;
+	return complain(
+		STATUS_USAGE,
+		"%s is a %s, and only nodes that run Linux have channels",
+		node->name, node->part->name);
+}
+
 static void label_peer(struct channel_end *end)
 {
 	const char *name = target_peer_name(end->peer);
@@ -155,6 +171,8 @@ int channel_open(struct channel_end *end, const char *name, const char *peer,
 		status = target_parse_peer(peer, &end->peer);
 	if (!status)
 		status = follow_plan(end, !peer);
+	if (!status)
+		status = check_part(end->peer);
 	if (status)
 		return status;
 	if (end->peer != RIOVC_PEER_ANY && end->peer == target.local->id)
