@@ -8,13 +8,23 @@
 
 #include "selftests/fabric/pair.h"
 
-#define NEAR TSI721_B
-#define FAR FREESCALE_A
+#define NEAR (variant->near)
+#define FAR (variant->far)
 
 FIXTURE(life)
 {
 	struct pair pair;
 };
+
+FIXTURE_VARIANT(life)
+{
+	int near, far;
+};
+
+/* clang-format off */
+FIXTURE_VARIANT_ADD(life, tsi721_to_mpc8548) { TSI721_B, FREESCALE_A };
+FIXTURE_VARIANT_ADD(life, mpc8548_to_tsi721) { FREESCALE_A, TSI721_B };
+/* clang-format on */
 
 FIXTURE_SETUP(life)
 {
@@ -73,7 +83,8 @@ CASE(life, an_end_without_a_peer_serves_one_after_another)
 					       RIOVC_PEER_ANY, NULL);
 
 	EXPECT_EQ(-ENOTCONN, riovc_stat(any, RIOVC_STAT_PEER));
-	for (int node = FREESCALE_A; node <= FREESCALE_B; node++) {
+	for (int i = 0; i < 2; i++) {
+		const int node = i ? FREESCALE_B : FAR;
 		struct riovc_context *context = context_on(node, NULL);
 		struct riovc_channel *end = channel_to(context, "any", NEAR,
 						       NULL);
@@ -200,6 +211,16 @@ FIXTURE(killed)
 	struct pair pair;
 };
 
+FIXTURE_VARIANT(killed)
+{
+	int near, far;
+};
+
+/* clang-format off */
+FIXTURE_VARIANT_ADD(killed, tsi721_to_mpc8548) { TSI721_B, FREESCALE_A };
+FIXTURE_VARIANT_ADD(killed, mpc8548_to_tsi721) { FREESCALE_A, TSI721_B };
+/* clang-format on */
+
 FIXTURE_SETUP(killed)
 {
 	self->pair = (struct pair){ .descriptors = count_descriptors() };
@@ -212,7 +233,8 @@ FIXTURE_TEARDOWN(killed)
 }
 
 /* A process with the far end, which sends so many messages and reads none. */
-static pid_t start_victim(u32 messages, size_t length)
+static pid_t start_victim(const FIXTURE_VARIANT(killed) * variant, u32 messages,
+			  size_t length)
 {
 	const pid_t pid = fork();
 	struct riovc_channel *channel;
@@ -237,7 +259,9 @@ static bool kill_victim(pid_t pid)
 }
 
 /* The in-memory fabric learns of a death only some time after the parent. */
-static struct riovc_channel *start_successor(struct pair *pair)
+static struct riovc_channel *start_successor(const FIXTURE_VARIANT(killed) *
+						     variant,
+					     struct pair *pair)
 {
 	struct riovc_channel *channel = NULL;
 
@@ -248,7 +272,7 @@ static struct riovc_channel *start_successor(struct pair *pair)
 
 CASE(killed, the_readers_successor_gets_nothing_stale)
 {
-	const pid_t victim = start_victim(0, 0);
+	const pid_t victim = start_victim(variant, 0, 0);
 	struct pair *pair = &self->pair;
 
 	pair->near = context_on(NEAR, NULL);
@@ -257,10 +281,11 @@ CASE(killed, the_readers_successor_gets_nothing_stale)
 		ASSERT_EQ(0, send_numbered(pair->out, i, 500, PATIENCE));
 	ASSERT_TRUE(has_acked(pair->out, 64));
 	ASSERT_TRUE(kill_victim(victim));
-	pair->in = start_successor(pair);
+	pair->in = start_successor(variant, pair);
 
 	EXPECT_EQ(-ECONNRESET, riovc_flush(pair->out, PATIENCE));
-	EXPECT_TRUE(error_says("on node 2, died or restarted"));
+	EXPECT_TRUE(error_says(FAR == FREESCALE_A ? "on node 2, died" :
+						    "on node 1, died"));
 	EXPECT_TRUE(doubts(pair->out, 64, 36));
 	ASSERT_EQ(0, send_numbered(pair->out, 100, 20, PATIENCE));
 	EXPECT_EQ(0, riovc_close(pair->out, PATIENCE));
@@ -271,7 +296,7 @@ CASE(killed, the_readers_successor_gets_nothing_stale)
 CASE(killed, the_senders_last_message_is_whole_or_absent)
 {
 	const size_t length = 100000;
-	const pid_t victim = start_victim(U32_MAX, length);
+	const pid_t victim = start_victim(variant, U32_MAX, length);
 	struct pair *pair = &self->pair;
 	u32 number;
 
@@ -280,7 +305,7 @@ CASE(killed, the_senders_last_message_is_whole_or_absent)
 	for (number = 0; number < 10; number++)
 		ASSERT_TRUE(receives_numbered(pair->in, number, length));
 	ASSERT_TRUE(kill_victim(victim));
-	pair->out = start_successor(pair);
+	pair->out = start_successor(variant, pair);
 
 	while (receive(pair->in, PATIENCE) == -EMSGSIZE)
 		ASSERT_TRUE(receives_numbered(pair->in, number++, length));
