@@ -193,7 +193,7 @@ static inline void raw_fill_all(struct raw *raw)
 {
 	for (u32 i = 0; i < RAW_ENTRIES; i++)
 		raw_fill(raw, RAW_LARGEST_CLASS,
-			 RAW_RECEIVE_AREA + i * RAW_CLUSTER);
+			 RAW_RECEIVE_AREA + (size_t)i * RAW_CLUSTER);
 }
 
 /* Frames in the send ring that the driver has yet to take. */
