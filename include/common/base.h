@@ -64,7 +64,7 @@ typedef int64_t s64;
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof((a)[0]))
 #endif
 #define BIT(n) (1UL << (n))
-#define ALIGN(x, a) (((x) + (a)-1) / (a) * (a))
+#define ALIGN(x, a) ((x) + (a)-1 - ((x) + (a)-1) % (a))
 #define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
 #define container_of(ptr, type, member) \
 	((type *)(void *)((char *)(ptr)-offsetof(type, member)))

@@ -51,14 +51,14 @@ static inline void submit(struct riovc_endpoint *endpoint)
 
 static bool fill_has(struct riovc_endpoint *endpoint, unsigned int size_class)
 {
+	struct riovc_ring *ring = &endpoint->shared->fill[size_class];
 	struct ring_cursor *fill = &endpoint->fill[size_class];
 
 	if (fill->own != fill->other)
 		return true;
 
 	/* Pairs with the process's release, after it wrote the offsets. */
-	fill->other =
-		smp_load_acquire(&endpoint->shared->fill[size_class].producer);
+	fill->other = smp_load_acquire(&ring->producer);
 	if (fill->other - fill->own > fill->entries) {
 		riovc_drop(endpoint->core, endpoint, RIOVC_DROP_RX_BAD_CLUSTER);
 		fill->other = fill->own;

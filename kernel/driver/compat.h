@@ -6,24 +6,28 @@
 #include <linux/hrtimer.h>
 #include <linux/version.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#define LINUX_BEFORE(major, minor)                              \
+	(LINUX_VERSION_MAJOR * 256 + LINUX_VERSION_PATCHLEVEL < \
+	 (major)*256 + (minor))
+
+#if LINUX_BEFORE(6, 3)
 #define vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+#if LINUX_BEFORE(6, 4)
 #define CLASS_INTERFACE_PARAMETERS \
 	struct device *dev, struct class_interface *interface
 #else
 #define CLASS_INTERFACE_PARAMETERS struct device *dev
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 6, 0)
+#if LINUX_BEFORE(6, 6)
 #define genl_dump_attrs(cb) (genl_dumpit_info(cb)->attrs)
 #else
 #define genl_dump_attrs(cb) (genl_info_dump(cb)->attrs)
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#if LINUX_BEFORE(6, 13)
 static inline void riovc_hrtimer_setup(
 	struct hrtimer *timer,
 	enum hrtimer_restart (*function)(struct hrtimer *timer),
