@@ -28,6 +28,7 @@ attribute-sets:
       - {name: rx-no-cluster, type: u64}
       - {name: rx-bad-cluster, type: u64}
       - {name: no-memory, type: u64}
+      - {name: rx-wrong-mailbox, type: u64}
 
   - name: mport
     attributes:

@@ -88,6 +88,7 @@ static inline const char *riovc_drop_label(enum riovc_drop reason)
 		[RIOVC_DROP_RX_NO_CLUSTER] = "rx_no_cluster",
 		[RIOVC_DROP_RX_BAD_CLUSTER] = "rx_bad_cluster",
 		[RIOVC_DROP_NO_MEMORY] = "no_memory",
+		[RIOVC_DROP_RX_WRONG_MAILBOX] = "rx_wrong_mailbox",
 	};
 
 	return labels[reason];

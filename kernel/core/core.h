@@ -21,6 +21,8 @@ struct riovc_endpoint;
 
 #define RIOVC_MAILBOX_DEFAULT 0
 #define RIOVC_DOORBELL_DEFAULT 0xf7c0
+/* A node rings the first of these plus the number of its open mailbox. */
+#define RIOVC_DOORBELLS 4
 #define RIOVC_QUOTA_DEFAULT 0x20000000U
 
 /* None is called after riovc_core_stop() returns, but for those marked. */
@@ -38,6 +40,7 @@ struct riovc_core_ops {
 	void (*close_inbound)(void *host, u32 mailbox);
 	int (*open_outbound)(void *host, u32 mailbox, u32 entries);
 	void (*close_outbound)(void *host, u32 mailbox);
+	/* Both are for RIOVC_DOORBELLS values, from @info on. */
 	int (*claim_doorbell)(void *host, u16 info);
 	void (*release_doorbell)(void *host, u16 info);
 	/* Callbacks and ticks go on meanwhile. */
@@ -98,7 +101,7 @@ void riovc_core_destroy(struct riovc_core *core);
 
 /* The mport's callbacks. */
 void riovc_core_sent(struct riovc_core *core, int slot);
-void riovc_core_doorbell(struct riovc_core *core, u16 source);
+void riovc_core_doorbell(struct riovc_core *core, u16 source, u16 info);
 /* Takes a bounded batch. If it returns true, call it again soon. */
 bool riovc_core_receive(struct riovc_core *core);
 

@@ -90,7 +90,7 @@ static int claim_doorbell(struct riovc_core *core, const char **why)
 		return error;
 	return riovc_refuse(
 		why, error,
-		"another driver has our doorbell; see the module's doorbell parameter");
+		"another driver has one of our doorbells; see the module's doorbell parameter");
 }
 
 static int claim(struct riovc_core *core, const char **why)

@@ -55,7 +55,8 @@ static void ring_next(struct riovc_core *core)
 	peer->quiet_ticks = 0;
 	core->ringing = peer;
 	trace_riovc_doorbell(core->config.index, peer->id, true);
-	core->ops->ring(core->host, peer->id, core->config.doorbell);
+	core->ops->ring(core->host, peer->id,
+			core->config.doorbell + core->config.mailbox);
 }
 
 static noinline void start_watch(struct riovc_core *core,
@@ -215,7 +216,7 @@ void riovc_peers_free(struct riovc_core *core)
 	each_peer(core, peer_free);
 }
 
-void riovc_core_doorbell(struct riovc_core *core, u16 source)
+void riovc_core_doorbell(struct riovc_core *core, u16 source, u16 info)
 {
 	struct riovc_peer *peer;
 	unsigned long flags;
@@ -230,9 +231,15 @@ void riovc_core_doorbell(struct riovc_core *core, u16 source)
 		riovc_drop(core, NULL, RIOVC_DROP_NO_MEMORY);
 		goto unlock;
 	}
-	/* A node rings only while its own mailbox is open. */
-	riovc_peer_heard(core, peer);
-	riovc_notify_peer(core, peer, RIOVC_FRAME_HELLO, 0, 0);
+	/* A node rings only while a mailbox is open, and says which. */
+	if (info == core->config.doorbell + core->config.mailbox) {
+		riovc_peer_heard(core, peer);
+		riovc_notify_peer(core, peer, RIOVC_FRAME_HELLO, 0, 0);
+	} else {
+		riovc_drop(core, NULL, RIOVC_DROP_RX_WRONG_MAILBOX);
+		if (peer->present)
+			riovc_peer_lost(core, peer);
+	}
 	riovc_transmit(core);
 unlock:
 	env_unlock(&core->lock, flags);

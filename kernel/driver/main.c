@@ -19,7 +19,7 @@ static unsigned short doorbell = RIOVC_DOORBELL_DEFAULT;
 module_param(doorbell, ushort, 0444);
 MODULE_PARM_DESC(
 	doorbell,
-	"Doorbell that finds peers, the same on every node (default 0xf7c0)");
+	"First of 4 doorbells that find peers, the same on every node (default 0xf7c0)");
 
 static unsigned int quota = RIOVC_QUOTA_DEFAULT / SZ_1M;
 module_param(quota, uint, 0444);
@@ -34,6 +34,12 @@ static int __init read_parameters(void)
 	if (mailbox >= RIO_MAX_MBOX) {
 		pr_err("mailbox=%u: a mailbox is 0 to %u\n", mailbox,
 		       RIO_MAX_MBOX - 1);
+		return -EINVAL;
+	}
+	if (doorbell > U16_MAX - (RIOVC_DOORBELLS - 1)) {
+		pr_err("doorbell=%#x: it is the first of %u, so at most %#x\n",
+		       doorbell, RIOVC_DOORBELLS,
+		       U16_MAX - (RIOVC_DOORBELLS - 1));
 		return -EINVAL;
 	}
 	if (quota > QUOTA_MAX) {

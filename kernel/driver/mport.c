@@ -95,7 +95,7 @@ static void on_doorbell(struct rio_mport *mport, void *unused, u16 source,
 	rcu_read_lock();
 	device = riovc_device_find(mport->id);
 	if (device)
-		riovc_core_doorbell(device->core, source);
+		riovc_core_doorbell(device->core, source, info);
 	rcu_read_unlock();
 }
 
@@ -143,8 +143,8 @@ static void close_outbound(void *host, u32 mailbox)
 
 static int claim_doorbell(void *host, u16 info)
 {
-	return rio_request_inb_dbell(mport_of(host), NULL, info, info,
-				     on_doorbell);
+	return rio_request_inb_dbell(mport_of(host), NULL, info,
+				     info + RIOVC_DOORBELLS - 1, on_doorbell);
 }
 
 static void release_doorbell(void *host, u16 info)
@@ -162,7 +162,7 @@ static void release_doorbell(void *host, u16 info)
 			kmemleak_ignore(doorbell->res);
 	mutex_unlock(&mport->lock);
 
-	rio_release_inb_dbell(mport, info, info);
+	rio_release_inb_dbell(mport, info, info + RIOVC_DOORBELLS - 1);
 }
 
 static void sleep_for(void *host, u32 ms)

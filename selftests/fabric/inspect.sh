@@ -110,6 +110,11 @@ mailboxes() {
 	echo data >input
 	cross host pe1 input
 	json '[.mports[].mailbox] == [2, 2, 0, 0]' mport show
+
+	rioctl -n pe2 vc recv astray --from pe1 >/dev/null &
+	await in_state pe2 astray UC
+	expect 2 'another mailbox than 2' rioctl -n pe1 vc send astray --to pe2 --timeout 2
+	says 'rx_wrong_mailbox=[1-9]' <(rioctl -n pe2 mport show)
 }
 
 check "mport show" mports

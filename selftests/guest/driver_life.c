@@ -317,6 +317,7 @@ LIFE_TEST(parameters_are_checked_and_obeyed)
 	EXPECT_EQ(-EINVAL, reload("mailbox=4"));
 	EXPECT_EQ(-EINVAL, reload("quota=4096"));
 	EXPECT_EQ(-ERANGE, reload("doorbell=0x10000"));
+	EXPECT_EQ(-EINVAL, reload("doorbell=0xfffd"));
 
 	ASSERT_EQ(0, reload("mailbox=3 doorbell=0x1234"));
 	EXPECT_TRUE(channel_works(TSI721, TSI721_B));

@@ -302,4 +302,29 @@ VIRTUAL_TEST(pair, a_rebooted_node_gets_no_stale_frame)
 	restart(_metadata, self, true);
 }
 
+VIRTUAL_TEST(pair, a_peer_on_another_mailbox_is_sent_no_message)
+{
+	const struct riovc_mport_change change = { RIOVC_CHANGE_MAILBOX,
+						   .mailbox = 2 };
+	struct virtual_rig *rig = fabric(2, variant->freescale & BIT(A),
+					 virtual_seed());
+	struct pipe pipe = {};
+	const char *why;
+
+	ASSERT_EQ(0,
+		  riovc_core_change(virtual_core(rig, node(B)), &change, &why));
+	pipe_open(&pipe, rig, talker_process(rig, node(A), 0, 0),
+		  talker_process(rig, node(B), 0, 0), "astray");
+	virtual_run(rig, MS(3000));
+
+	for (u32 id = A; id <= B; id++) {
+		const struct riovc_mport_counters counters = core_counters(rig,
+									   id);
+
+		EXPECT_EQ(0, counters.tx_messages);
+		EXPECT_LT(0, counters.drops[RIOVC_DROP_RX_WRONG_MAILBOX]);
+	}
+	virtual_destroy(rig);
+}
+
 TEST_HARNESS_MAIN

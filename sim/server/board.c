@@ -291,8 +291,10 @@ static void call_back(struct board *board, const struct model_event *event)
 			board->receiving = true;
 		break;
 	case MODEL_EVENT_DOORBELL:
-		if (event->info == board->doorbell)
-			riovc_core_doorbell(board->core, event->source);
+		if (board->doorbell >= 0 && event->info >= board->doorbell &&
+		    event->info < board->doorbell + RIOVC_DOORBELLS)
+			riovc_core_doorbell(board->core, event->source,
+					    event->info);
 		break;
 	}
 }

@@ -118,6 +118,28 @@ static void label_peer(struct channel_end *end)
 			 end->peer);
 }
 
+struct strays {
+	u64 count;
+	u32 mailbox; /* ours */
+};
+
+static int note_strays(const struct riovc_mport_info *info, void *strays)
+{
+	*(struct strays *)strays = (struct strays){
+		info->drops[RIOVC_DROP_RX_WRONG_MAILBOX], info->mailbox
+	};
+	return 0;
+}
+
+/* Doorbells from nodes that use another mailbox. */
+static struct strays count_strays(void)
+{
+	struct strays strays = {};
+
+	riovc_list_mports((int)target.local->index, note_strays, &strays);
+	return strays;
+}
+
 /* Returns 0 or a negative errno. */
 static int open_with(struct channel_end *end, struct riovc_options *options)
 {
@@ -181,6 +203,7 @@ int channel_open(struct channel_end *end, const char *name, const char *peer,
 			"the peer is this mport, %s; choose the local end with -n",
 			target.local->name);
 	label_peer(end);
+	end->strays = count_strays().count;
 
 	status = library_status(riovc_options_new(&options));
 	if (status)
@@ -206,14 +229,21 @@ static int link_is_up(const struct riovc_mport_info *info, void *unused)
 /* The likeliest reason why the peer has not come, for the caller to free. */
 static char *advise(const struct channel_end *end)
 {
+	const struct strays strays = count_strays();
+
 	if (!riovc_list_mports((int)target.local->index, link_is_up, NULL))
 		return format_text("the link of %s is down",
 				   target.local->name);
+	if (strays.count > end->strays)
+		return format_text(
+			"a node that called uses another mailbox than %u; 'rioctl mport set --mailbox' must give all the same",
+			strays.mailbox);
 	if (end->peer == RIOVC_PEER_ANY)
 		return format_text("its 'rioctl %s' must name this node",
 				   end->counterpart);
-	return format_text("is 'rioctl %s' running there, on this channel?",
-			   end->counterpart);
+	return format_text(
+		"is 'rioctl %s' running there, on this channel and mailbox %u?",
+		end->counterpart, strays.mailbox);
 }
 
 static int explain_wait(const struct channel_end *end, bool timed_out)

@@ -22,6 +22,7 @@ struct channel_end {
 	const char *name;
 	const char *counterpart; /* the command that the peer is to run */
 	u64 opened_ns;
+	u64 strays; /* the mport's rx_wrong_mailbox drops before that */
 	int peer; /* its id, or RIOVC_PEER_ANY until it is known */
 	bool connected; /* now or earlier */
 	bool say_waiting; /* if the peer is slow to come */
