@@ -95,7 +95,7 @@ static void receive_control(struct endpoint *endpoint, struct flow *flow,
 	else if (desc->type == RIOVC_FRAME_ALIVE)
 		link_alive(flow, desc);
 	else if (desc->type == RIOVC_FRAME_GONE)
-		flow->ops->event(flow, FLOW_PEER_LOST);
+		link_gone(flow);
 	else
 		flow->ops->receive_control(flow, desc);
 }

@@ -5,7 +5,8 @@
  * A link probes its peer's driver once a round, however many flows it has. The
  * answer carries a generation, which changes whenever a binding to us ends. We
  * may have missed the notice of that, so every flow is then doubted, and probed
- * until it has an answer of its own.
+ * until it has an answer of its own. A GONE carries no generation, and so
+ * counts as a change.
  *
  * Silence is counted in rounds and not by the clock, so that a process which
  * was itself stopped does not take its peers for dead.
@@ -78,6 +79,12 @@ static void run_round(struct timer *timer)
 		return;
 	}
 
+	/* Here and not at each GONE, since a death brings one for every flow. */
+	if (link->recheck)
+		list_for_each_entry(flow, &link->flows, node)
+			set_doubted(flow, flow->watched);
+	link->recheck = false;
+
 	list_for_each_entry(flow, &link->flows, node) {
 		if (link->doubted ? !flow->doubted : !flow->watched)
 			continue;
@@ -106,6 +113,13 @@ void link_alive(struct flow *flow, const struct riovc_desc *desc)
 			set_doubted(other, other->watched);
 	link->generation = generation;
 	set_doubted(flow, false);
+}
+
+void link_gone(struct flow *flow)
+{
+	if (flow->link)
+		flow->link->recheck = true;
+	flow->ops->event(flow, FLOW_PEER_LOST);
 }
 
 void flow_watch(struct flow *flow, bool watched)

@@ -39,6 +39,7 @@ struct link {
 	u32 generation;
 	struct timer timer;
 	u16 peer;
+	bool recheck; /* one of the peer's bindings has ended, so others may have */
 };
 
 enum flow_event {
@@ -164,6 +165,7 @@ void flow_watch(struct flow *flow, bool watched);
 /* Ask the peer's driver whether the other end still exists. */
 void flow_probe(struct flow *flow);
 void link_alive(struct flow *flow, const struct riovc_desc *desc);
+void link_gone(struct flow *flow);
 void link_hello(struct endpoint *endpoint, u16 peer);
 void links_free(struct endpoint *endpoint);
 

@@ -327,4 +327,24 @@ VIRTUAL_TEST(pair, a_peer_on_another_mailbox_is_sent_no_message)
 	virtual_destroy(rig);
 }
 
+VIRTUAL_TEST(pair, many_lost_notices_take_no_longer_than_one)
+{
+	struct pipe pipes[12] = {};
+	char name[16];
+
+	for (u32 i = 0; i < ARRAY_SIZE(pipes); i++) {
+		snprintf(name, sizeof(name), "killed%u", i);
+		pipe_open(&pipes[i], self->rig, self->a, self->b, name);
+	}
+	virtual_run(self->rig, MS(5000));
+	virtual_fault(self->rig, node(B), MODEL_CERTAIN, 0);
+	virtual_kill(self->b);
+	virtual_run(self->rig, MS(1));
+	virtual_fault(self->rig, node(B), 0, 0);
+
+	virtual_run(self->rig, MS(2200));
+	for (u32 i = 0; i < ARRAY_SIZE(pipes); i++)
+		EXPECT_EQ(1, pipes[i].writer.resets);
+}
+
 TEST_HARNESS_MAIN
