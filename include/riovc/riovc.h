@@ -74,7 +74,7 @@ enum riovc_option {
 	RIOVC_OPT_POOL_LIMIT,
 	/*
 	 * Context. A node that is silent for this many milliseconds counts as
-	 * dead: 100 to 86400000, default 10000.
+	 * dead: 1000 to 86400000, default 10000.
 	 */
 	RIOVC_OPT_PEER_TIMEOUT,
 	/* Channel. Frames this end has room for: 1 to 4096, default 64. */

@@ -23,7 +23,8 @@ static const struct {
 	[RIOVC_OPT_THREAD] = { "the thread option", 0, 1 },
 	[RIOVC_OPT_POOL_LIMIT] = { "a pool's limit in bytes", MIB,
 				   RIOVC_POOL_MAX },
-	[RIOVC_OPT_PEER_TIMEOUT] = { "a peer time-out in milliseconds", 100,
+	/* A dead third node can silence a healthy Freescale for 600 ms. */
+	[RIOVC_OPT_PEER_TIMEOUT] = { "a peer time-out in milliseconds", 1000,
 				     86400000 },
 	[RIOVC_OPT_WINDOW] = { "a window", 1, WINDOW_MAX },
 	[RIOVC_OPT_ACK_POLICY] = { "an ACK policy", 0, RIOVC_ACK_HALF_QUEUE },

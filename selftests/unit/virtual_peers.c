@@ -135,7 +135,7 @@ VIRTUAL_TEST(pair, a_dead_node_is_reported_once_in_time_and_stops_no_other)
 
 VIRTUAL_TEST(pair, the_time_out_is_the_one_that_was_set)
 {
-	static const u32 timeouts_ms[] = { 100, 700, 60000 };
+	static const u32 timeouts_ms[] = { 1000, 1700, 60000 };
 
 	for (u32 i = 0; i < ARRAY_SIZE(timeouts_ms); i++) {
 		const u64 timeout = MS(timeouts_ms[i]);
@@ -345,6 +345,38 @@ VIRTUAL_TEST(pair, many_lost_notices_take_no_longer_than_one)
 	virtual_run(self->rig, MS(2200));
 	for (u32 i = 0; i < ARRAY_SIZE(pipes); i++)
 		EXPECT_EQ(1, pipes[i].writer.resets);
+}
+
+static u32 shortest_time_out_ms(void)
+{
+	struct riovc_options *options;
+	u32 ms = 0;
+
+	if (riovc_options_new(&options))
+		abort();
+	while (riovc_options_set(options, RIOVC_OPT_PEER_TIMEOUT, ms))
+		ms++;
+	riovc_options_free(options);
+	return ms;
+}
+
+VIRTUAL_TEST(pair, the_shortest_time_out_outlasts_a_third_nodes_death)
+{
+	const u32 timeout_ms = shortest_time_out_ms();
+	struct pipe dying = {}, living = {};
+
+	pipe_open(&dying, self->rig, self->a, self->b, "dying");
+	pipe_open(&living, self->rig,
+		  talker_process(self->rig, node(A), 0, timeout_ms),
+		  talker_process(self->rig, node(C), 0, timeout_ms), "living");
+
+	/* Also so soon after the last that the ring's reopening must wait. */
+	for (u32 i = 0; i < 30; i++) {
+		virtual_run(self->rig, MS(20 + 13 * i));
+		allow(&dying.writer, 10);
+		outage(self->rig, B, MS(250));
+		ASSERT_EQ(0, living.writer.resets + living.reader.resets);
+	}
 }
 
 TEST_HARNESS_MAIN

@@ -26,7 +26,8 @@ const struct setting channel_settings[] = {
 	{ "timeout", "SECONDS", "wait this long for the peer to open its end",
 	  VALUE_SECONDS, .value = &timeout_ms, .min = 1, .max = 10 * DAY_MS },
 	{ "peer-timeout", "SECONDS", "a node this silent is dead (default 10)",
-	  VALUE_SECONDS, .value = &peer_timeout_ms, .min = 100, .max = DAY_MS },
+	  VALUE_SECONDS, .value = &peer_timeout_ms, .min = 1000,
+	  .max = DAY_MS },
 	{ "window", "FRAMES", "room at this end (default: the plan's, or 64)",
 	  VALUE_NUMBER, .value = &window, .min = 1, .max = WINDOW_MAX },
 	/* In the order of enum riovc_ack_policy. */
