@@ -13,8 +13,8 @@
  *
  * Time-outs are in milliseconds. With RIOVC_NOWAIT a call that would have to
  * wait fails with -EAGAIN; with a positive value it fails with -ETIMEDOUT.
- * Either way nothing is lost, and the call can be repeated. A signal does not
- * end a wait.
+ * Either way nothing is lost, and the call can be repeated; but see
+ * riovc_close(). A signal does not end a wait.
  *
  * Threads. Any thread may make any call at any time, also on the same channel,
  * with these exceptions: no other call may be using a channel during
@@ -163,13 +163,16 @@ int riovc_flush(struct riovc_channel *channel, int timeout_ms);
 /*
  * Stop receiving, deliver what was sent, and tell the peer. Returns 0 once it
  * has acknowledged everything and the close, and -EPIPE if it closed first and
- * left messages unacknowledged.
+ * left messages unacknowledged. It resumes a suspended channel, for good.
  */
 int riovc_shutdown(struct riovc_channel *channel, int timeout_ms);
 
 /*
  * riovc_shutdown(), and then free the handle whatever that returned. Buffers
  * that the application holds stay valid until it releases them.
+ *
+ * So here -ETIMEDOUT and -EAGAIN discard what is not yet acknowledged, and
+ * riovc_last_error() gives the numbers of those messages.
  */
 int riovc_close(struct riovc_channel *channel, int timeout_ms);
 

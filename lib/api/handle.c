@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The calls that open, steer, inspect and close a channel. */
+#include <inttypes.h>
+
 #include "lib/api/context.h"
 #include "lib/error.h"
 
@@ -73,6 +75,18 @@ int riovc_shutdown(struct riovc_channel *channel, int timeout_ms)
 	return error;
 }
 
+/* The handle is about to go, and riovc_in_doubt() with it. */
+static void explain_unfinished(const struct riovc_channel *channel)
+{
+	const uint64_t first = channel->sender.settled;
+	const uint64_t sent = channel->stats[RIOVC_STAT_MESSAGES_SENT];
+
+	error_set(
+		"channel \"%s\": closed before the other end had answered; messages in doubt: %" PRIu64
+		", from number %" PRIu64,
+		channel->name, sent - first, first);
+}
+
 int riovc_close(struct riovc_channel *channel, int timeout_ms)
 {
 	struct wait wait;
@@ -82,6 +96,8 @@ int riovc_close(struct riovc_channel *channel, int timeout_ms)
 		return 0;
 	wait = context_enter(context_of(channel), timeout_ms);
 	error = shut_down(channel, &wait);
+	if (error == -ETIMEDOUT || error == -EAGAIN)
+		explain_unfinished(channel);
 	channel_close(channel);
 	context_leave(wait.context);
 	return error;
@@ -90,7 +106,7 @@ int riovc_close(struct riovc_channel *channel, int timeout_ms)
 static void set_suspended(struct riovc_channel *channel, bool suspended)
 {
 	context_enter(context_of(channel), RIOVC_NOWAIT);
-	channel->suspended = suspended;
+	channel->suspended = suspended && !channel->closing;
 	sender_resume(channel);
 	channel_publish(channel);
 	context_leave(context_of(channel));

@@ -219,6 +219,8 @@ void connection_shut_down(struct riovc_channel *channel)
 	}
 	/* At once, or two ends that close together would wait for each other. */
 	ask(channel, OWE_CLOSE);
+	channel->suspended = false;
+	sender_resume(channel);
 	sender_ask(channel);
 	channel_signal(channel, RIOVC_READABLE | RIOVC_WRITABLE);
 	channel_publish(channel);

@@ -135,4 +135,29 @@ VIRTUAL_TEST(pair, closing_towards_a_dead_node_says_what_is_in_doubt)
 	EXPECT_EQ(7, pipe.writer.doubt_count);
 }
 
+VIRTUAL_TEST(pair, closing_resumes_a_suspended_channel)
+{
+	struct pipe pipe = { .writer = { .quota = 10, .longest = 100 } };
+
+	pipe_open(&pipe, self->rig, self->a, self->b, "suspended");
+	riovc_suspend(pipe.writer.channel);
+	virtual_run(self->rig, MS(1000));
+	ASSERT_EQ(-EAGAIN, riovc_flush(pipe.writer.channel, RIOVC_NOWAIT));
+
+	EXPECT_EQ(0, riovc_close(pipe.writer.channel, 10000));
+	EXPECT_EQ(10, pipe.reader.received);
+}
+
+VIRTUAL_TEST(pair, a_close_that_times_out_says_what_it_discards)
+{
+	struct pipe pipe = { .writer = { .quota = 100, .longest = 100 },
+			     .reader.stalled = true };
+
+	pipe_open(&pipe, self->rig, self->a, self->b, "stalled");
+	virtual_run(self->rig, MS(1000));
+	EXPECT_EQ(-ETIMEDOUT, riovc_close(pipe.writer.channel, 100));
+	EXPECT_NE(NULL,
+		  strstr(riovc_last_error(), "in doubt: 36, from number 64"));
+}
+
 TEST_HARNESS_MAIN
