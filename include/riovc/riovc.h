@@ -7,6 +7,15 @@
  * -ECONNRESET, and then connects to whoever next opens the peer's end. What
  * was not yet acknowledged is never sent again: see riovc_in_doubt().
  *
+ * Resets. The handle does not connect again while messages of the old peer are
+ * unread, so that no answer to one reaches the new peer. If a send or a flush
+ * reports the reset ahead of such messages, receiving gives them and then an
+ * -ECONNRESET of its own, which marks their end. Until then sending fails with
+ * -ENOTCONN: a program that otherwise only sends must receive them, or close.
+ * Every call that was waiting at the reset fails, whichever thread reports it.
+ * A send that begins after the report is for the new peer, so threads that
+ * share a channel must tell each other.
+ *
  * Errors. A call returns 0 or a count, or a negative errno. After any error
  * but -EAGAIN and -ETIMEDOUT, riovc_last_error() says more. -ENODEV means that
  * the mport is gone.

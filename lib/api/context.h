@@ -109,6 +109,9 @@ int can_send(const struct riovc_channel *channel);
 int can_receive(const struct riovc_channel *channel);
 int can_flush(const struct riovc_channel *channel);
 int can_shut_down(const struct riovc_channel *channel);
+/* As context_wait(), but fails if another call reports a reset meanwhile. */
+int channel_wait_once(struct riovc_channel *channel, const struct wait *wait,
+		      u8 events);
 /* Wait until @can says other than -EAGAIN. It changes only with @events. */
 int channel_await(struct riovc_channel *channel, const struct wait *wait,
 		  int (*can)(const struct riovc_channel *channel), u8 events);

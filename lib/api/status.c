@@ -8,7 +8,7 @@
 static int broken(const struct riovc_channel *channel)
 {
 	if (unlikely(channel->reset_untold))
-		return -ECONNRESET;
+		return channel->reset_early ? -ENOTCONN : -ECONNRESET;
 	return unlikely(channel->flow.endpoint->gone) ? -ENODEV : 0;
 }
 
@@ -48,7 +48,7 @@ int can_receive(const struct riovc_channel *channel)
 		return 0;
 	if (unlikely(connection_drained(channel)))
 		return -EPIPE;
-	error = broken(channel);
+	error = unlikely(channel->reset_early) ? -ECONNRESET : broken(channel);
 	if (error)
 		return error;
 	return unlikely(channel->closing) ? -EPIPE : -EAGAIN;
@@ -72,15 +72,56 @@ static noinline void explain(const struct riovc_channel *channel, int error)
 		error_set(
 			"channel \"%s\": the other end, on node %d, died or restarted",
 			channel->name, channel->lost_peer);
+	else if (error == -ENOTCONN)
+		error_set(
+			"channel \"%s\": the other end died or restarted with messages unread here; receive until that is reported, or close",
+			channel->name);
 	else
 		error_set("channel \"%s\": %s end has closed it", channel->name,
 			  channel->peer_closed ? "the other" : "this");
 
-	if (channel->verdict)
+	if (channel->verdict || (error == -ECONNRESET && channel->doubt_count))
 		error_set("%s; messages in doubt: %" PRIu64
 			  ", from number %" PRIu64,
 			  riovc_last_error(), channel->doubt_count,
 			  channel->doubt_first);
+}
+
+static noinline int report(struct riovc_channel *channel, int error)
+{
+	explain(channel, error);
+	if (error != -ECONNRESET || !channel->reset_untold)
+		return error;
+
+	if (list_empty(&channel->receiver.ready)) {
+		connection_told(channel);
+	} else {
+		/* The answers to those messages must not reach a successor. */
+		channel->reset_early = true;
+		channel->verdict = 0;
+	}
+	return error;
+}
+
+int channel_wait_once(struct riovc_channel *channel, const struct wait *wait,
+		      u8 events)
+{
+	const u64 before = channel->stats[RIOVC_STAT_RESETS];
+	u64 resets;
+	int error;
+
+	channel->awaited |= events;
+	error = context_wait(wait);
+	resets = channel->stats[RIOVC_STAT_RESETS] - before;
+	if (likely(!resets))
+		return error;
+
+	/* The caller is in time to find the reset itself, or what precedes it. */
+	if (resets == 1 && channel->reset_untold &&
+	    (!channel->reset_early || events & RIOVC_READABLE))
+		return 0;
+	explain(channel, -ECONNRESET);
+	return -ECONNRESET;
 }
 
 int channel_await(struct riovc_channel *channel, const struct wait *wait,
@@ -91,16 +132,9 @@ int channel_await(struct riovc_channel *channel, const struct wait *wait,
 	while ((error = can(channel)) == -EAGAIN) {
 		if (events & RIOVC_READABLE)
 			acker_starved(channel);
-		channel->awaited |= events;
-		error = context_wait(wait);
+		error = channel_wait_once(channel, wait, events);
 		if (error)
 			return error;
 	}
-	if (likely(!error))
-		return 0;
-
-	explain(channel, error);
-	if (error == -ECONNRESET && channel->reset_untold)
-		connection_told(channel);
-	return error;
+	return likely(!error) ? 0 : report(channel, error);
 }

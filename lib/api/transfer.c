@@ -33,7 +33,9 @@ static int await_pool(struct riovc_channel *channel, const struct wait *wait)
 {
 	const struct endpoint *endpoint = channel->flow.endpoint;
 	struct riovc_context *context = wait->context;
+	const u64 resets = channel->stats[RIOVC_STAT_RESETS];
 	unsigned int port = 0;
+	int error;
 
 	if (endpoint->gone)
 		return fail(-ENODEV, "the mport is gone");
@@ -44,8 +46,11 @@ static int await_pool(struct riovc_channel *channel, const struct wait *wait)
 		port++;
 	context->refused_at[port] = max_t(u32, context->refused_at[port],
 					  endpoint->pool.used[CLUSTER_SEND]);
-	channel->awaited |= RIOVC_FLUSHED;
-	return context_wait(wait);
+	error = channel_wait_once(channel, wait, RIOVC_FLUSHED);
+	if (error || resets == channel->stats[RIOVC_STAT_RESETS])
+		return error;
+	/* This reports the reset, which an allocation would not look for. */
+	return await_room(channel, wait);
 }
 
 static int send_copy(struct riovc_channel *channel, const struct wait *wait,

@@ -96,6 +96,7 @@ struct riovc_channel {
 	bool connected;
 	bool suspended;
 	bool reset_untold; /* the application has yet to get -ECONNRESET */
+	bool reset_early; /* it has, but ahead of messages that it must read */
 	bool closing; /* this end has shut down */
 	bool close_seen; /* and the peer knows it */
 	bool peer_closed;

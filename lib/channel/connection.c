@@ -108,6 +108,7 @@ void connection_lost(struct riovc_channel *channel, int error)
 void connection_told(struct riovc_channel *channel)
 {
 	channel->reset_untold = false;
+	channel->reset_early = false;
 	channel->verdict = 0;
 	if (!channel->ended)
 		connection_start(channel);
@@ -215,6 +216,8 @@ void connection_shut_down(struct riovc_channel *channel)
 	receiver_purge(&channel->receiver, true);
 	if (!channel->connected) {
 		end(channel);
+		if (channel->reset_early)
+			connection_told(channel);
 		return;
 	}
 	/* At once, or two ends that close together would wait for each other. */

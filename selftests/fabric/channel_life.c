@@ -6,6 +6,7 @@
  */
 #include <sys/prctl.h>
 
+#include "lib/api/context.h"
 #include "selftests/fabric/pair.h"
 
 #define NEAR (variant->near)
@@ -314,6 +315,63 @@ CASE(killed, the_senders_last_message_is_whole_or_absent)
 	ASSERT_EQ(0, send_numbered(pair->out, 7, 20, PATIENCE));
 	EXPECT_TRUE(receives_numbered(pair->in, 7, 20));
 	EXPECT_EQ(1, riovc_stat(pair->in, RIOVC_STAT_RESETS));
+}
+
+/* Each of these threads returns its channel if its call reported a reset. */
+static void *send_is_reset(void *channel)
+{
+	return riovc_send(channel, "", 0, PATIENCE) == -ECONNRESET ? channel :
+								     NULL;
+}
+
+static void *receive_is_reset(void *channel)
+{
+	return receive(channel, PATIENCE) == -ECONNRESET ? channel : NULL;
+}
+
+static bool was_reset(pthread_t thread)
+{
+	void *channel;
+
+	return !pthread_join(thread, &channel) && channel;
+}
+
+static unsigned int count_waiting(struct riovc_context *context)
+{
+	unsigned int count;
+
+	pthread_mutex_lock(&context->lock);
+	count = context->followers + context->leader.present;
+	pthread_mutex_unlock(&context->lock);
+	return count;
+}
+
+/* Fill the victim's window and our queue. Only callers wait in this context. */
+static void congest(const FIXTURE_VARIANT(killed) * variant, struct pair *pair)
+{
+	pair->near = context_on(NEAR, OPTIONS({ RIOVC_OPT_THREAD, 0 }));
+	pair->out = channel_to(pair->near, "k", FAR, NULL);
+	for (u32 i = 0; i < 128; i++)
+		REQUIRE(!send_numbered(pair->out, i, 8, PATIENCE));
+	REQUIRE(has_acked(pair->out, 64));
+}
+
+CASE(killed, every_call_that_was_waiting_fails)
+{
+	const pid_t victim = start_victim(variant, 0, 0);
+	struct pair *pair = &self->pair;
+	pthread_t threads[4];
+
+	congest(variant, pair);
+	for (u32 i = 0; i < 4; i++)
+		threads[i] = start_thread(
+			i % 2 ? send_is_reset : receive_is_reset, pair->out);
+	ASSERT_TRUE(EVENTUALLY(count_waiting(pair->near) == 4));
+	ASSERT_TRUE(kill_victim(victim));
+	pair->in = start_successor(variant, pair);
+	for (u32 i = 0; i < 4; i++)
+		EXPECT_TRUE(was_reset(threads[i]));
+	EXPECT_EQ(128, riovc_stat(pair->out, RIOVC_STAT_MESSAGES_SENT));
 }
 
 TEST_HARNESS_MAIN

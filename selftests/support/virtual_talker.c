@@ -180,11 +180,14 @@ static void read_all(struct talker *talker)
 		;
 }
 
-/* A reset that a writing call reports overtakes the messages that are unread. */
+/* A reset that overtakes unread messages is reported again after them. */
 static bool note_writing(struct talker *talker, int error)
 {
-	if (error == -ECONNRESET)
+	if (error == -ECONNRESET &&
+	    !list_empty(&talker->channel->receiver.ready)) {
 		read_all(talker);
+		return false;
+	}
 	return note_result(talker, error, &talker->peer_closed);
 }
 

@@ -379,4 +379,31 @@ VIRTUAL_TEST(pair, the_shortest_time_out_outlasts_a_third_nodes_death)
 	}
 }
 
+VIRTUAL_TEST(pair, no_reply_to_an_old_request_reaches_a_successor)
+{
+	struct talker old = { .quota = 5, .longest = 64 };
+	struct riovc_channel *server, *next;
+	u8 data[64];
+
+	ASSERT_EQ(0, riovc_open(self->a->context, "echo", RIOVC_PEER_ANY, NULL,
+				&server));
+	talker_open(&old, self->rig, self->b, "echo", A);
+	virtual_run(self->rig, MS(1000));
+	virtual_kill(self->b);
+	ASSERT_EQ(0, riovc_open(self->c->context, "echo", A, NULL, &next));
+	virtual_run(self->rig, MS(3000));
+
+	EXPECT_EQ(-ECONNRESET, riovc_send(server, "", 0, 1000));
+	for (u32 i = 0; i < old.quota; i++) {
+		ASSERT_LE(0, riovc_recv(server, data, sizeof(data), 1000));
+		virtual_run(self->rig, MS(1000));
+		ASSERT_EQ(-ENOTCONN, riovc_send(server, "old", 3, 1000));
+		EXPECT_NE(NULL, strstr(riovc_last_error(), "receive until"));
+	}
+	EXPECT_EQ(-ECONNRESET, riovc_recv(server, data, sizeof(data), 1000));
+
+	ASSERT_EQ(0, riovc_send(server, "n", 1, 5000));
+	EXPECT_EQ(1, riovc_recv(next, data, sizeof(data), 5000));
+}
+
 TEST_HARNESS_MAIN
