@@ -166,7 +166,11 @@ int riovc_open(struct riovc_context *context, const char *name, int peer,
 /* Wait until the channel is connected. Sending and receiving also do. */
 int riovc_wait_connected(struct riovc_channel *channel, int timeout_ms);
 
-/* Wait until the peer has acknowledged every message sent so far. */
+/*
+ * Wait until the peer has acknowledged every message sent before this call, and
+ * fail if one is given up. If a reset lost messages and was reported to another
+ * thread, the next flush or shutdown fails with -ECONNRESET too.
+ */
 int riovc_flush(struct riovc_channel *channel, int timeout_ms);
 
 /*

@@ -115,5 +115,9 @@ int channel_wait_once(struct riovc_channel *channel, const struct wait *wait,
 /* Wait until @can says other than -EAGAIN. It changes only with @events. */
 int channel_await(struct riovc_channel *channel, const struct wait *wait,
 		  int (*can)(const struct riovc_channel *channel), u8 events);
+/* Fails, once, if messages were lost and only another thread was told. */
+int channel_check_loss(struct riovc_channel *channel);
+/* Wait until the messages sent so far are acknowledged, or one is given up. */
+int channel_flush(struct riovc_channel *channel, const struct wait *wait);
 
 #endif

@@ -52,18 +52,19 @@ int riovc_wait_connected(struct riovc_channel *channel, int timeout_ms)
 int riovc_flush(struct riovc_channel *channel, int timeout_ms)
 {
 	const struct wait wait = context_enter(context_of(channel), timeout_ms);
-	int error;
+	const int error = channel_flush(channel, &wait);
 
-	sender_ask(channel);
-	error = channel_await(channel, &wait, can_flush, RIOVC_FLUSHED);
 	context_leave(wait.context);
 	return error;
 }
 
 static int shut_down(struct riovc_channel *channel, const struct wait *wait)
 {
+	int error;
+
 	connection_shut_down(channel);
-	return channel_await(channel, wait, can_shut_down, RIOVC_FLUSHED);
+	error = channel_await(channel, wait, can_shut_down, RIOVC_FLUSHED);
+	return error ? error : channel_check_loss(channel);
 }
 
 int riovc_shutdown(struct riovc_channel *channel, int timeout_ms)

@@ -93,6 +93,10 @@ static noinline int report(struct riovc_channel *channel, int error)
 	if (error != -ECONNRESET || !channel->reset_untold)
 		return error;
 
+	if (channel->verdict) {
+		channel->loss_unflushed = true;
+		channel->loss_told = pthread_self();
+	}
 	if (list_empty(&channel->receiver.ready)) {
 		connection_told(channel);
 	} else {
@@ -137,4 +141,29 @@ int channel_await(struct riovc_channel *channel, const struct wait *wait,
 			return error;
 	}
 	return likely(!error) ? 0 : report(channel, error);
+}
+
+int channel_check_loss(struct riovc_channel *channel)
+{
+	if (likely(!channel->loss_unflushed) ||
+	    pthread_equal(channel->loss_told, pthread_self()))
+		return 0;
+	channel->loss_unflushed = false;
+	explain(channel, -ECONNRESET);
+	return -ECONNRESET;
+}
+
+int channel_flush(struct riovc_channel *channel, const struct wait *wait)
+{
+	const u64 sent = channel->stats[RIOVC_STAT_MESSAGES_SENT];
+	int error = channel_check_loss(channel);
+
+	sender_ask(channel);
+	while (!error && channel->sender.settled < sent)
+		error = channel_wait_once(channel, wait, RIOVC_FLUSHED);
+	if (!error && channel->verdict && channel->doubt_first < sent)
+		error = report(channel, channel->verdict);
+	if (error == -ECONNRESET)
+		channel->loss_unflushed = false;
+	return error;
 }

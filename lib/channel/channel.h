@@ -12,6 +12,8 @@
 #ifndef RIOVC_LIB_CHANNEL_H
 #define RIOVC_LIB_CHANNEL_H
 
+#include <pthread.h>
+
 #include <riovc/riovc.h>
 
 #include "lib/channel/frames.h"
@@ -115,6 +117,8 @@ struct riovc_channel {
 	int peer; /* or RIOVC_PEER_ANY */
 	int lost_peer; /* at the last reset */
 	int verdict; /* why messages are in doubt, or 0 */
+	bool loss_unflushed; /* only @loss_told has heard of messages in doubt */
+	pthread_t loss_told;
 	u64 doubt_first;
 	u64 doubt_count;
 	u64 retry_at;

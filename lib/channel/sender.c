@@ -237,6 +237,9 @@ static void made_progress(struct riovc_channel *channel)
 		channel_signal(channel, RIOVC_FLUSHED);
 		return;
 	}
+	/* A flush waits only for the messages that came before it. */
+	if (unlikely(channel->awaited & RIOVC_FLUSHED))
+		channel_signal(channel, RIOVC_FLUSHED);
 	wait_for_peer(channel);
 	flow_has_data(&channel->flow);
 }

@@ -374,4 +374,75 @@ CASE(killed, every_call_that_was_waiting_fails)
 	EXPECT_EQ(128, riovc_stat(pair->out, RIOVC_STAT_MESSAGES_SENT));
 }
 
+static void *flush_is_reset(void *channel)
+{
+	return riovc_flush(channel, PATIENCE) == -ECONNRESET ? channel : NULL;
+}
+
+CASE(killed, every_flush_that_was_waiting_fails)
+{
+	const pid_t victim = start_victim(variant, 0, 0);
+	struct pair *pair = &self->pair;
+	pthread_t threads[2];
+
+	congest(variant, pair);
+	for (u32 i = 0; i < 2; i++)
+		threads[i] = start_thread(flush_is_reset, pair->out);
+	ASSERT_TRUE(EVENTUALLY(count_waiting(pair->near) == 2));
+	ASSERT_TRUE(kill_victim(victim));
+	for (u32 i = 0; i < 2; i++)
+		EXPECT_TRUE(was_reset(threads[i]));
+}
+
+CASE(killed, a_loss_that_another_thread_heard_of_fails_flush_and_close)
+{
+	struct pair *pair = &self->pair;
+
+	for (int closing = 0; closing < 2; closing++) {
+		const pid_t victim = start_victim(variant, 0, 0);
+
+		congest(variant, pair);
+		ASSERT_TRUE(kill_victim(victim));
+		ASSERT_TRUE(
+			was_reset(start_thread(receive_is_reset, pair->out)));
+		EXPECT_EQ(-ECONNRESET, (closing ? riovc_close : riovc_flush)(
+					       pair->out, PATIENCE));
+		EXPECT_TRUE(error_says("in doubt: 64, from number 64"));
+		if (!closing)
+			EXPECT_EQ(0, riovc_close(pair->out, PATIENCE));
+		riovc_context_free(pair->near);
+		pair->near = NULL;
+	}
+}
+
+static void *flush_succeeds(void *channel)
+{
+	return riovc_flush(channel, PATIENCE) ? NULL : channel;
+}
+
+CASE(life, a_flush_does_not_wait_for_later_messages)
+{
+	const struct riovc_options *options = OPTIONS({ RIOVC_OPT_THREAD, 0 });
+	struct pair pair = self->pair;
+	pthread_t thread;
+	void *flushed;
+
+	pair.near = context_on(NEAR, options);
+	pair.out = channel_to(pair.near, "later", FAR, NULL);
+	pair.in = channel_to(pair.far, "later", NEAR, NULL);
+	for (u32 i = 0; i < 65; i++)
+		ASSERT_EQ(0, send_numbered(pair.out, i, 8, PATIENCE));
+	thread = start_thread(flush_succeeds, pair.out);
+	ASSERT_TRUE(EVENTUALLY(count_waiting(pair.near) == 1));
+
+	/* The reader makes room for all but the last of these. */
+	for (u32 i = 65; i < 128; i++)
+		ASSERT_EQ(0, send_numbered(pair.out, i, 8, PATIENCE));
+	for (u32 i = 0; i < 63; i++)
+		ASSERT_TRUE(receives_numbered(pair.in, i, 8));
+	pthread_join(thread, &flushed);
+	EXPECT_NE(NULL, flushed);
+	riovc_context_free(pair.near);
+}
+
 TEST_HARNESS_MAIN
