@@ -322,7 +322,11 @@ int riovc_buf_clone(const struct riovc_buf *buf, struct riovc_buf **clone);
  */
 
 #define RIOVC_READABLE 0x1U /* receiving would not wait */
-#define RIOVC_WRITABLE 0x2U /* sending would not wait for the channel */
+/*
+ * Sending would not wait for the channel. Once the pool has refused it a buffer,
+ * this is off until the pool frees one or all that it sent is acknowledged.
+ */
+#define RIOVC_WRITABLE 0x2U
 #define RIOVC_FLUSHED 0x4U /* flushing, or a shutdown once begun, would not */
 
 struct riovc_event {

@@ -39,6 +39,7 @@ int context_new_on(struct riovc_context **result, struct port *port,
 	context_cond_init(&context->background.resume);
 	INIT_LIST_HEAD(&context->channels.all);
 	INIT_LIST_HEAD(&context->channels.signalled);
+	INIT_LIST_HEAD(&context->channels.refused);
 	context->engine.peer_timeout = options->peer_timeout_ms * NSEC_PER_MSEC;
 	context->config = options->endpoint;
 	context->wake_fd = -1;

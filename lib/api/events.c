@@ -8,6 +8,19 @@
 #include "lib/api/context.h"
 #include "lib/error.h"
 
+/*
+ * A channel with nothing queued may borrow, or else the application has the
+ * loan, and may be waiting to send that.
+ */
+static bool writable(const struct riovc_channel *channel)
+{
+	const int error = can_send(channel);
+
+	if (error)
+		return error != -EAGAIN;
+	return list_empty(&channel->refused) || sender_idle(&channel->sender);
+}
+
 static u32 ready_events(const struct riovc_channel *channel)
 {
 	const int flushed = channel->closing ? can_shut_down(channel) :
@@ -15,7 +28,7 @@ static u32 ready_events(const struct riovc_channel *channel)
 
 	return channel->watched &
 	       ((can_receive(channel) != -EAGAIN ? RIOVC_READABLE : 0) |
-		(can_send(channel) != -EAGAIN ? RIOVC_WRITABLE : 0) |
+		(writable(channel) ? RIOVC_WRITABLE : 0) |
 		(flushed != -EAGAIN ? RIOVC_FLUSHED : 0));
 }
 

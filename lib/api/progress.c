@@ -25,6 +25,17 @@ inline void context_receive(struct riovc_context *context)
 	timers_run(&context->engine.timers, context->engine.now);
 }
 
+static noinline void pool_freed(struct channel_set *set)
+{
+	struct riovc_channel *channel, *next;
+
+	list_for_each_entry_safe(channel, next, &set->refused, refused) {
+		list_del_init(&channel->refused);
+		channel_signal(channel, RIOVC_WRITABLE);
+	}
+	set->wake = true;
+}
+
 static inline void transmit(struct riovc_context *context)
 {
 	unsigned int i = 0;
@@ -37,7 +48,7 @@ static inline void transmit(struct riovc_context *context)
 		if (unlikely(endpoint->pool.used[CLUSTER_SEND] <
 			     context->refused_at[i])) {
 			context->refused_at[i] = 0;
-			context->channels.wake = true;
+			pool_freed(&context->channels);
 		}
 	} while (unlikely(++i < context->port_count));
 }

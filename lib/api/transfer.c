@@ -46,6 +46,7 @@ static int await_pool(struct riovc_channel *channel, const struct wait *wait)
 		port++;
 	context->refused_at[port] = max_t(u32, context->refused_at[port],
 					  endpoint->pool.used[CLUSTER_SEND]);
+	list_move_tail(&channel->refused, &context->channels.refused);
 	error = channel_wait_once(channel, wait, RIOVC_FLUSHED);
 	if (error || resets == channel->stats[RIOVC_STAT_RESETS])
 		return error;

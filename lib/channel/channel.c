@@ -226,6 +226,7 @@ int channel_open(struct channel_set *set, struct endpoint *endpoint,
 	channel->acker.policy = config->policy;
 	channel->acker.ack_at = PORT_NEVER;
 	INIT_LIST_HEAD(&channel->signalled);
+	INIT_LIST_HEAD(&channel->refused);
 	list_add_tail(&channel->node, &set->all);
 	sender_init(&channel->sender);
 	receiver_init(&channel->receiver, config->window,
@@ -256,6 +257,7 @@ void channel_close(struct riovc_channel *channel)
 	flow_unbind(&channel->flow);
 	timer_remove(&channel->engine->timers, &channel->timer);
 	list_del_init(&channel->signalled);
+	list_del_init(&channel->refused);
 	channel->watched = 0;
 	channel->connected = false;
 	channel->orphaned = true;

@@ -32,6 +32,7 @@
 struct channel_set {
 	struct list_head all;
 	struct list_head signalled; /* watched, and perhaps ready */
+	struct list_head refused; /* by a pool that has freed nothing since */
 	unsigned int pollers; /* callers that wait for a watched channel */
 	bool wake; /* something happened that a caller waits for */
 };
@@ -127,6 +128,7 @@ struct riovc_channel {
 
 	struct list_head node; /* in set->all */
 	struct list_head signalled;
+	struct list_head refused;
 	void *user;
 	u64 stats[RIOVC_STAT_SPILLS + 1];
 	char name[RIOVC_NAME_SIZE];

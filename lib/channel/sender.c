@@ -234,7 +234,8 @@ static void made_progress(struct riovc_channel *channel)
 	if (sender_idle(sender)) {
 		sender->asking = false;
 		sender->poll_at = PORT_NEVER;
-		channel_signal(channel, RIOVC_FLUSHED);
+		/* If the pool refused it, it may now borrow. */
+		channel_signal(channel, RIOVC_FLUSHED | RIOVC_WRITABLE);
 		return;
 	}
 	/* A flush waits only for the messages that came before it. */

@@ -167,6 +167,42 @@ CASE(calls, an_empty_pool_stops_only_its_hoarder)
 	EXPECT_TRUE(receives_numbered(pair->in, 0, 4000));
 }
 
+static bool is_writable(struct riovc_context *context, int timeout_ms)
+{
+	struct riovc_event event;
+
+	return riovc_poll(context, &event, 1, timeout_ms) == 1;
+}
+
+CASE(calls, a_channel_that_the_pool_refused_is_not_writable)
+{
+	const struct pair *pair = &self->pair;
+	const struct pair other = pair_add(pair, "other", NULL);
+	struct riovc_buf *bufs[256];
+	int held;
+
+	held = riovc_alloc_batch(other.out, 4000, bufs, 256, RIOVC_NOWAIT);
+	ASSERT_GT(held, 100);
+	ASSERT_EQ(0, riovc_watch(pair->out, RIOVC_WRITABLE, NULL));
+	riovc_suspend(pair->out);
+	ASSERT_EQ(0, send_numbered(pair->out, 0, 4000, RIOVC_NOWAIT));
+	ASSERT_EQ(-EAGAIN, send_numbered(pair->out, 1, 4000, RIOVC_NOWAIT));
+	EXPECT_FALSE(is_writable(pair->near, RIOVC_NOWAIT));
+
+	/* Until it may borrow again. */
+	riovc_resume(pair->out);
+	EXPECT_TRUE(is_writable(pair->near, PATIENCE));
+	riovc_suspend(pair->out);
+	ASSERT_EQ(0, send_numbered(pair->out, 1, 4000, RIOVC_NOWAIT));
+	ASSERT_EQ(-EAGAIN, send_numbered(pair->out, 2, 4000, RIOVC_NOWAIT));
+	EXPECT_FALSE(is_writable(pair->near, RIOVC_NOWAIT));
+
+	/* Or the pool has more. */
+	riovc_release_batch(bufs, held);
+	EXPECT_TRUE(is_writable(pair->near, RIOVC_NOWAIT));
+	EXPECT_EQ(0, send_numbered(pair->out, 2, 4000, RIOVC_NOWAIT));
+}
+
 #define THREADS 4
 #define EACH 500
 
