@@ -285,8 +285,9 @@ CASE(killed, the_readers_successor_gets_nothing_stale)
 	pair->in = start_successor(variant, pair);
 
 	EXPECT_EQ(-ECONNRESET, riovc_flush(pair->out, PATIENCE));
-	EXPECT_TRUE(error_says(FAR == FREESCALE_A ? "on node 2, died" :
-						    "on node 1, died"));
+	EXPECT_TRUE(error_says(variant->far == FREESCALE_A ?
+				       "on node 2, died" :
+				       "on node 1, died"));
 	EXPECT_TRUE(doubts(pair->out, 64, 36));
 	ASSERT_EQ(0, send_numbered(pair->out, 100, 20, PATIENCE));
 	EXPECT_EQ(0, riovc_close(pair->out, PATIENCE));
