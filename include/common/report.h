@@ -10,6 +10,8 @@
 #include <common/base.h>
 #include <uapi/riovc.h>
 
+#define RIOVC_GRANTS_MAX 64
+
 struct riovc_mport_counters {
 	u64 tx_messages;
 	u64 tx_frames;
@@ -31,6 +33,9 @@ struct riovc_mport_report {
 	u32 mailbox_open;
 	u32 link_up;
 	u32 endpoints;
+	u32 features; /* RIOVC_FEATURE_DMA, _INBOUND and _OUTBOUND */
+	u32 grant_count;
+	u32 grants[RIOVC_GRANTS_MAX]; /* users who may take the direct path */
 };
 
 struct riovc_endpoint_report {
@@ -58,16 +63,21 @@ struct riovc_channel_report {
 	u32 window;
 	u32 credit;
 	u32 retransmits;
-	u32 reserved;
+	u16 path_reason;
+	u16 receive_path;
 };
 
 #define RIOVC_CHANGE_ID (1U << 0)
 #define RIOVC_CHANGE_MAILBOX (1U << 1)
+#define RIOVC_CHANGE_GRANT (1U << 2)
+#define RIOVC_CHANGE_REVOKE (1U << 3)
 
 struct riovc_mport_change {
 	u32 mask;
 	u32 id;
 	u32 mailbox;
+	u32 grant; /* user ids */
+	u32 revoke;
 };
 
 /* The name of a drop reason in traces, JSON and the manual. */

@@ -83,6 +83,23 @@ enum riovc_option {
 	RIOVC_OPT_ACK_POLICY,
 	/* Channel. Which of the context's ports it uses; default 0. */
 	RIOVC_OPT_PORT,
+	/*
+	 * Channel. 1: take the direct path where both ends can. 0: keep to the
+	 * mailbox, both ways. The default is $RIOVC_DIRECT, or else 1.
+	 */
+	RIOVC_OPT_DIRECT,
+	/*
+	 * Context. Microseconds for which a call polls before it sleeps, up to
+	 * UINT32_MAX; default 0. Nobody need wake a caller that polls.
+	 */
+	RIOVC_OPT_SPIN,
+	/*
+	 * Context. Wake a sleeping caller once this many frames wait, 1 to 2048,
+	 * or RIOVC_OPT_WAKE_DELAY microseconds after the first, up to a million.
+	 * The defaults are 1 and 100. Errors and control frames wake it at once.
+	 */
+	RIOVC_OPT_WAKE_FRAMES,
+	RIOVC_OPT_WAKE_DELAY,
 };
 
 int riovc_options_new(struct riovc_options **options);
@@ -138,7 +155,27 @@ enum riovc_state {
 
 enum riovc_path {
 	RIOVC_PATH_MAILBOX,
+	RIOVC_PATH_DIRECT, /* into the peer's memory: by a window, DMA or both */
 };
+
+/* Why a channel sends by the path that it does. */
+enum riovc_path_reason {
+	RIOVC_REASON_IDLE, /* it has yet to send, and to be answered */
+	RIOVC_REASON_BEST,
+	RIOVC_REASON_CHOSEN, /* by RIOVC_OPT_DIRECT */
+	RIOVC_REASON_NO_SERVICE, /* this mport has no DMA or outbound window */
+	RIOVC_REASON_NO_GRANT,
+	RIOVC_REASON_NO_WINDOW, /* for small messages; long ones go by DMA */
+	RIOVC_REASON_NO_ROOM,
+	RIOVC_REASON_PEER_DECLINES, /* by its option, or as it is too old */
+	RIOVC_REASON_PEER_NO_SERVICE,
+	RIOVC_REASON_PEER_NO_GRANT,
+	RIOVC_REASON_PEER_NO_ROOM,
+	RIOVC_REASON_FAILING, /* direct writes did not arrive; it will try again */
+};
+
+/* One line for a person. */
+const char *riovc_path_reason_text(enum riovc_path_reason reason);
 
 /* Such as "NM" and "mailbox"; "unknown" for any other value. */
 const char *riovc_state_name(enum riovc_state state);
@@ -209,6 +246,13 @@ enum riovc_stat {
 	RIOVC_STAT_DROPS_STATE, /* before the handshake's end, or after close */
 	RIOVC_STAT_DROPS_POOL, /* for want of a cluster */
 	RIOVC_STAT_SPILLS, /* frames on the heap, as the pool was exhausted */
+	RIOVC_STAT_PATH_REASON, /* enum riovc_path_reason */
+	RIOVC_STAT_RECEIVE_PATH, /* enum riovc_path */
+	RIOVC_STAT_FRAMES_STORED, /* sent through a mapped window */
+	RIOVC_STAT_FRAMES_PLACED, /* sent by DMA */
+	RIOVC_STAT_FRAMES_MOVED, /* came directly, but could not stay in place */
+	RIOVC_STAT_DROPS_CHECKSUM,
+	RIOVC_STAT_DOORBELLS, /* rung by the library */
 };
 
 int64_t riovc_stat(struct riovc_channel *channel, enum riovc_stat stat);

@@ -22,6 +22,11 @@
 
 #define RIOVC_FEATURE_CHANNELS (1U << 0)
 #define RIOVC_FEATURE_MAINTENANCE (1U << 1)
+#define RIOVC_FEATURE_RAW (1U << 2) /* the calls of <riovc_raw.h> */
+#define RIOVC_FEATURE_DMA (1U << 3) /* the mport has these three */
+#define RIOVC_FEATURE_INBOUND (1U << 4)
+#define RIOVC_FEATURE_OUTBOUND (1U << 5)
+#define RIOVC_FEATURE_DIRECT (1U << 6) /* this file may use the direct path */
 
 /* An mport that has no id yet; a binding that takes any peer. */
 #define RIOVC_ID_NONE 0xffffU
@@ -74,15 +79,23 @@ enum riovc_drop {
 #define RIOVC_FRAME_ACK 0x04
 #define RIOVC_FRAME_POLL 0x05
 #define RIOVC_FRAME_CLOSE 0x06
+#define RIOVC_FRAME_ASK 0x07
+#define RIOVC_FRAME_ARM 0x08 /* acted on by the peer's driver */
 #define RIOVC_FRAME_DRIVER 0x80
 #define RIOVC_FRAME_ALIVE 0x80 /* body: the peer's generation, big-endian */
 #define RIOVC_FRAME_GONE 0x81 /* the peer's binding does not exist */
 #define RIOVC_FRAME_HELLO 0x82 /* for no binding: @peer takes frames again */
 #define RIOVC_FRAME_BYE 0x83 /* between drivers only */
 #define RIOVC_FRAME_NUDGE 0x84 /* between drivers only */
+#define RIOVC_FRAME_LANDING 0x85 /* a process asks for it; see below */
+#define RIOVC_FRAME_PLACED 0x86 /* body: struct riovc_placed */
+#define RIOVC_FRAME_RECALL 0x87 /* between drivers only */
+#define RIOVC_FRAME_RECALLED 0x88 /* between drivers only */
+#define RIOVC_FRAME_BELL 0xff /* a doorbell to or from the peer's binding */
 
 #define RIOVC_DESC_MORE 0x02 /* the message goes on in the next frame */
 #define RIOVC_DESC_ACK 0x04 /* the first 8 bytes of @body ride along */
+#define RIOVC_DESC_PLACE 0x08 /* send by DMA; @token is its checksum */
 
 #define RIOVC_ACK_SIZE 8
 #define RIOVC_BODY_MAX 44
@@ -158,14 +171,68 @@ struct riovc_shared {
 	__u32 reserved2[14];
 };
 
-/* What a process says of a binding. The driver only passes it on. */
+/*
+ * The direct path. A landing is memory in one of the mport's inbound windows
+ * that one binding's peer may write to. RIOVC_IOC_LANDING makes one, and a
+ * RIOVC_FRAME_LANDING whose body starts with its kind offers it. The driver
+ * adds the address, which the peer's driver keeps for RIOVC_IOC_ATTACH, so no
+ * process chooses where it writes.
+ */
+enum riovc_landing_kind {
+	RIOVC_LANDING_FRAMES, /* these two are written through a mapping */
+	RIOVC_LANDING_ACKS,
+	RIOVC_LANDING_BULK, /* by DMA: frame n at n % slots * RIOVC_PAYLOAD_MAX */
+	RIOVC_LANDING_KINDS
+};
+
+#define RIOVC_MAPPED_KINDS RIOVC_LANDING_BULK
+#define RIOVC_BULK_SLOTS_MAX 16384
+#define RIOVC_PLACED_MAX 9
+
+/* Frames that a DMA has carried. All but the last are full, and have MORE. */
+struct riovc_placed {
+	__be16 sequence;
+	__be16 last_length;
+	__u8 count;
+	__u8 last_flags;
+	__u8 reserved[2];
+	__be32 checksums[RIOVC_PLACED_MAX];
+};
+
+/* The sender has seen the stores before @from, and is about to sleep. */
+struct riovc_arm {
+	__be32 from;
+	__be32 until; /* ring it until a store before this one has been made */
+	__u8 kind;
+	__u8 reserved[3];
+};
+
+/**
+ * struct riovc_status - one binding, between its process and the driver
+ * @state: enum riovc_state. Netlink passes on this and the next four.
+ * @path: enum riovc_path, for sending
+ * @window: frames that this end has room for
+ * @credit: frames that it may send now
+ * @retransmits: frames sent again
+ * @stored: the number after that of the last store into the peer's landing
+ * @wake_until: from the driver: @until of the peer's last RIOVC_FRAME_ARM. The
+ *	process writes @stored and then reads this, and the driver the reverse,
+ *	with a full barrier between. So one of them rings the peer.
+ * @placed: from the driver: the sequence after the last frame whose DMA is over
+ * @path_reason: enum riovc_path_reason, which netlink also passes on
+ * @receive_path: enum riovc_path, likewise
+ */
 struct riovc_status {
 	__u8 state; /* enum riovc_state */
 	__u8 path; /* enum riovc_path */
 	__u16 window;
 	__u32 credit;
 	__u32 retransmits;
-	__u32 reserved[5];
+	__u32 stored[RIOVC_MAPPED_KINDS];
+	__u32 wake_until[RIOVC_MAPPED_KINDS];
+	__u16 placed;
+	__u8 path_reason;
+	__u8 receive_path;
 };
 
 struct riovc_info {
@@ -250,6 +317,58 @@ struct riovc_maint {
 	__u32 value;
 };
 
+#define RIOVC_REGIONS_MAX 4096
+#define RIOVC_REGION_SIZE_MAX 0x40000000U
+
+/*
+ * Memory that a file has besides its rings and pool. Map @size bytes of it,
+ * shared, from @map_offset. RIOVC_IOC_RELEASE takes @handle and ends the region:
+ * what is still mapped of it then leads nowhere. The same befalls a mapping of
+ * a peer's memory when the mport is removed.
+ */
+struct riovc_region {
+	__aligned_u64 map_offset;
+	__aligned_u64 size;
+	__u32 handle; /* never 0 */
+	__u32 reserved;
+};
+
+/*
+ * For a connected binding, once for each kind. Both calls need CAP_SYS_RAWIO or
+ * a grant, or give EPERM. EOPNOTSUPP means that the mport lacks the service,
+ * and ENOSPC that its windows are used up. The region outlives the binding.
+ */
+struct riovc_landing {
+	struct riovc_region region; /* size: in, for RIOVC_IOC_LANDING */
+	__u32 binding;
+	__u32 kind;
+	__u32 slots; /* to attach RIOVC_LANDING_BULK, which is not mapped */
+	__u32 reserved;
+};
+
+enum riovc_queue_kind {
+	RIOVC_QUEUE_FRAMES, /* the receive ring */
+	RIOVC_QUEUE_DMA,
+	RIOVC_QUEUE_DOORBELLS,
+	RIOVC_QUEUE_MESSAGES,
+	RIOVC_QUEUE_KINDS
+};
+
+#define RIOVC_PACE_MICROSECONDS_MAX 1000000
+
+/*
+ * A queue makes its endpoint ready once it holds @events entries or is half
+ * full, or @microseconds after the first; and until it is empty. The default is
+ * 1 event. With 0 it never does, for a reader that polls. Errors, overruns and
+ * control frames are never paced.
+ */
+struct riovc_pace {
+	__u32 kind;
+	__u32 events;
+	__u32 microseconds;
+	__u32 reserved;
+};
+
 /* Why this file's last ioctl that took a structure failed; may be empty. */
 struct riovc_reason {
 	char text[256];
@@ -265,6 +384,10 @@ struct riovc_reason {
 #define RIOVC_IOC_REBIND _IOWR(RIOVC_IOC_MAGIC, 0x45, struct riovc_handle)
 #define RIOVC_IOC_UNBIND _IOW(RIOVC_IOC_MAGIC, 0x46, struct riovc_handle)
 #define RIOVC_IOC_MAINT _IOWR(RIOVC_IOC_MAGIC, 0x47, struct riovc_maint)
+#define RIOVC_IOC_RELEASE _IOW(RIOVC_IOC_MAGIC, 0x48, struct riovc_region)
+#define RIOVC_IOC_LANDING _IOWR(RIOVC_IOC_MAGIC, 0x49, struct riovc_landing)
+#define RIOVC_IOC_ATTACH _IOWR(RIOVC_IOC_MAGIC, 0x4a, struct riovc_landing)
+#define RIOVC_IOC_PACE _IOW(RIOVC_IOC_MAGIC, 0x4b, struct riovc_pace)
 
 /* Look at the send ring. Never waits for the hardware. */
 #define RIOVC_IOC_KICK _IO(RIOVC_IOC_MAGIC, 0x60)

@@ -15,13 +15,20 @@
 #define RIOVC_CORE_H
 
 #include <common/report.h>
+#include <uapi/riovc_raw.h>
+
+#include "kernel/core/memory.h"
 
 struct riovc_core;
 struct riovc_endpoint;
 
 #define RIOVC_MAILBOX_DEFAULT 0
 #define RIOVC_DOORBELL_DEFAULT 0xf7c0
+/* The driver's doorbells: the first finds peers, and the rest wake channels. */
+#define RIOVC_DOORBELL_COUNT 64
 #define RIOVC_QUOTA_DEFAULT 0x20000000U
+/* The most that Linux allocates in one piece without CMA. */
+#define RIOVC_ARENA_DEFAULT 0x400000U
 
 /* None is called after riovc_core_stop() returns, but for those marked. */
 struct riovc_core_ops {
@@ -38,8 +45,9 @@ struct riovc_core_ops {
 	void (*close_inbound)(void *host, u32 mailbox);
 	int (*open_outbound)(void *host, u32 mailbox, u32 entries);
 	void (*close_outbound)(void *host, u32 mailbox);
-	int (*claim_doorbell)(void *host, u16 info);
-	void (*release_doorbell)(void *host, u16 info);
+	/* -EBUSY if any of them is taken. A range is released as claimed. */
+	int (*claim_doorbells)(void *host, u16 first, u16 last);
+	void (*release_doorbells)(void *host, u16 first, u16 last);
 	/* Callbacks and ticks go on meanwhile. */
 	void (*sleep)(void *host, u32 ms);
 
@@ -64,12 +72,27 @@ struct riovc_core_ops {
 	 * after stop. share() may sleep. It returns zeroed memory that the
 	 * process will see at @offset of its mapping, or NULL; both numbers
 	 * are whole segments, and the first call is for offset 0. unshare()
-	 * comes only from riovc_endpoint_close(). notify() runs under the lock
+	 * comes just before retire(). notify() runs under the lock
 	 * when the endpoint may have become ready.
 	 */
 	void *(*share)(void *file, u32 offset, u32 size);
 	void (*unshare)(void *file, void *memory, u32 size);
 	void (*notify)(void *file);
+	/*
+	 * Under the lock. Call riovc_endpoint_pace_over() for this queue once,
+	 * in @microseconds. Replaces an earlier request for it.
+	 */
+	void (*request_pace)(void *file, enum riovc_queue_kind kind,
+			     u32 microseconds);
+	/*
+	 * May sleep. The last use of @file, within riovc_endpoint_close() or,
+	 * if a DMA was still running, in a later sleeping call. The endpoint is
+	 * freed when this returns, so stop its timers here.
+	 */
+	void (*retire)(void *file);
+
+	const struct riovc_memory_ops *memory;
+	const struct riovc_dma_ops *dma;
 };
 
 struct riovc_core_config {
@@ -81,6 +104,9 @@ struct riovc_core_config {
 	u32 mailbox;
 	u16 doorbell;
 	u32 quota; /* bytes of shared memory for each unprivileged user */
+	u32 features; /* RIOVC_FEATURE_DMA, _INBOUND and _OUTBOUND */
+	u32 page_size;
+	u32 arena_size; /* of each inbound window for channels; 0 for none */
 };
 
 /* Sleeps. Touches no hardware: the mailbox opens when it is first needed. */
@@ -98,7 +124,15 @@ void riovc_core_destroy(struct riovc_core *core);
 
 /* The mport's callbacks. */
 void riovc_core_sent(struct riovc_core *core, int slot);
-void riovc_core_doorbell(struct riovc_core *core, u16 source);
+void riovc_core_doorbell(struct riovc_core *core, u16 source, u16 target,
+			 u16 info);
+/* The same two for a mailbox that was taken whole, and so is not the config's. */
+void riovc_core_raw_sent(struct riovc_core *core, u32 mailbox, int slot);
+bool riovc_core_raw_receive(struct riovc_core *core, u32 mailbox);
+/* These two need interrupts on: a tasklet will do. */
+void riovc_core_dma_done(struct riovc_core *core,
+			 struct riovc_transfer *transfer);
+void riovc_core_pump(struct riovc_core *core);
 /* Takes a bounded batch. If it returns true, call it again soon. */
 bool riovc_core_receive(struct riovc_core *core);
 
@@ -138,6 +172,16 @@ union riovc_call {
 	struct riovc_bind bind;
 	struct riovc_handle handle;
 	struct riovc_maint maint;
+	struct riovc_region region;
+	struct riovc_landing landing;
+	struct riovc_pace pace;
+	struct riovc_buffer buffer;
+	struct riovc_register registration;
+	struct riovc_window window;
+	struct riovc_queue queue;
+	struct riovc_subscribe subscribe;
+	struct riovc_limits limits;
+	struct riovc_doorbell doorbell;
 };
 
 /* Sleep. */
@@ -154,9 +198,15 @@ int riovc_endpoint_call(struct riovc_endpoint *endpoint, u32 command,
 /* Sleeps. The host itself refused a call, for the static text @why or NULL. */
 void riovc_endpoint_explain(struct riovc_endpoint *endpoint, const char *why);
 
-/* -EINVAL before RIOVC_IOC_SETUP, -ENODEV after stop. */
+/*
+ * These two need interrupts on, but not the mutex. -EINVAL without rings or
+ * queues to look at, -ENODEV after stop.
+ */
 int riovc_endpoint_kick(struct riovc_endpoint *endpoint);
-/* Takes no lock. 1 if ready, 0 if not, or an error as above. */
+int riovc_endpoint_submit(struct riovc_endpoint *endpoint);
+void riovc_endpoint_pace_over(struct riovc_endpoint *endpoint,
+			      enum riovc_queue_kind kind);
+/* Any context. 1 if ready, 0 if not, or an error as above. */
 int riovc_endpoint_ready(const struct riovc_endpoint *endpoint);
 
 #endif

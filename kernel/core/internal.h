@@ -13,6 +13,7 @@
 #include <common/list.h>
 
 #include "kernel/core/core.h"
+#include "kernel/core/direct.h"
 #include "kernel/core/trace.h"
 #include "kernel/core/wire.h"
 
@@ -54,6 +55,7 @@ struct riovc_binding {
 	u64 rx_frames;
 	u64 rx_bytes;
 	char name[RIOVC_NAME_SIZE];
+	struct direct_binding direct;
 };
 
 /*
@@ -73,7 +75,7 @@ struct riovc_endpoint {
 	const struct riovc_desc *tx_ring;
 	struct riovc_desc *rx_ring;
 	const u32 *fill_rings;
-	const struct riovc_status *status;
+	struct riovc_status *status;
 	struct ring_cursor tx, rx, fill[RIOVC_CLUSTER_CLASSES];
 	u8 **segments;
 	u32 pool_offset;
@@ -152,6 +154,7 @@ struct riovc_core {
 	struct riovc_peer *ringing;
 	struct riovc_peer *last_heard;
 
+	struct direct_core direct;
 	struct riovc_slots slots;
 	u32 notice_head;
 	u32 notice_tail;
@@ -192,7 +195,18 @@ int riovc_latch_id(struct riovc_core *core, u16 id);
 int riovc_read_link(struct riovc_core *core, bool *up);
 int riovc_maintain(struct riovc_endpoint *endpoint, struct riovc_maint *maint);
 
+/* pace.c: a queue has one more entry. riovc_wake_all() follows. */
+void riovc_pace_event(struct riovc_endpoint *endpoint,
+		      enum riovc_queue_kind kind, bool urgent);
+
+/* doorbell.c: every doorbell leaves through this. */
+void riovc_ring(struct riovc_core *core, u16 destid, u16 info);
+
+/* grant.c: may the endpoint take the direct path? Sleeping calls only. */
+bool riovc_granted(const struct riovc_endpoint *endpoint);
+
 /* peer.c */
+void riovc_peer_doorbell(struct riovc_core *core, u16 source);
 struct riovc_peer *riovc_peer_get(struct riovc_core *core, u16 id);
 void riovc_peer_sent(struct riovc_core *core, struct riovc_peer *peer);
 void riovc_peer_heard(struct riovc_core *core, struct riovc_peer *peer);
@@ -234,6 +248,7 @@ static inline struct riovc_binding *riovc_binding_by_handle(
 }
 
 /* endpoint.c */
+int riovc_check_quota(struct riovc_endpoint *endpoint, u32 bytes);
 int riovc_check_binding_share(struct riovc_endpoint *endpoint);
 bool riovc_endpoint_has_room(const struct riovc_endpoint *endpoint);
 bool riovc_endpoints_in_use(const struct riovc_core *core);

@@ -8,11 +8,24 @@
 #define RIOVC_LIB_PORT_H
 
 #include <common/base.h>
-#include <uapi/riovc.h>
+#include <uapi/riovc_raw.h>
 
 #define PORT_NEVER U64_MAX
 
 struct port;
+
+/* A mapped region. The port fills it in, and it must not move afterwards. */
+struct port_region {
+	u8 *base;
+	size_t size;
+	u32 handle;
+	void *private;
+};
+
+struct port_span {
+	u32 offset;
+	u32 length;
+};
 
 /*
  * Errors are negative errnos, and -ENODEV once the mport or its host is gone.
@@ -24,7 +37,24 @@ struct port_ops {
 	int (*call)(struct port *port, u32 command, void *argument);
 	/* After RIOVC_IOC_SETUP. The mapping lasts until close(). */
 	int (*map)(struct port *port, size_t size, void **mapping);
+	/* The caller unmaps each before it releases it, or closes the port. */
+	int (*map_region)(struct port *port, const struct riovc_region *region,
+			  struct port_region *mapped);
+	void (*unmap_region)(struct port *port, struct port_region *mapped);
+	/*
+	 * For a peer's memory. Stores end with a flush of what they wrote, and
+	 * loads begin with a refresh: barriers on a board, and in a model the
+	 * moment at which the bytes cross the fabric. Stores may go to the
+	 * region's base. Those that are flushed at once do better to ask
+	 * begin_stores() for the address each time.
+	 */
+	u8 *(*begin_stores)(struct port *port, struct port_region *mapped);
+	void (*flush)(struct port *port, struct port_region *mapped,
+		      const struct port_span *spans, unsigned int count);
+	void (*refresh)(struct port *port, struct port_region *mapped,
+			const struct port_span *span);
 	int (*kick)(struct port *port);
+	int (*submit)(struct port *port);
 	/* As RIOVC_IOC_WAIT, and may return early. A signal gives 0. */
 	int (*wait)(struct port *port, u64 timeout_ns);
 	void (*wake)(struct port *port);
@@ -40,7 +70,7 @@ struct port_ops {
 
 struct port {
 	const struct port_ops *ops;
-	int fd; /* for poll(), after map(); -1 in virtual time */
+	int fd; /* for poll(), after map() or map_region(); -1 in virtual time */
 };
 
 /*

@@ -29,6 +29,7 @@ struct model_node;
 enum model_line {
 	MODEL_LINE_IRQ, /* hard interrupt */
 	MODEL_LINE_WORK, /* workqueue: a Tsi721's doorbells */
+	MODEL_LINE_TASKLET, /* DMA completions */
 	MODEL_LINES,
 };
 
@@ -54,6 +55,12 @@ struct model_ops {
 	 * MODEL_NEVER. Replaces an earlier request. Early calls do no harm.
 	 */
 	void (*request_timer)(void *host, u64 deadline);
+	/*
+	 * An mport's memory, by the bus addresses that it gave for windows and
+	 * transfers. False if there is none there.
+	 */
+	bool (*read_bus)(void *mport, u64 bus, void *data, u32 length);
+	bool (*write_bus)(void *mport, u64 bus, const void *data, u32 length);
 	/* Optional. A client broke the contract; @text is one line. */
 	void (*violation)(void *host, const char *text);
 	/* Optional. Busy-wait, as maintenance does for a dead target. */
@@ -112,6 +119,7 @@ enum model_event_kind {
 	MODEL_EVENT_SENT,
 	MODEL_EVENT_RECEIVED,
 	MODEL_EVENT_DOORBELL,
+	MODEL_EVENT_DMA, /* a transfer has succeeded; a failure has no event */
 };
 
 struct model_event {
@@ -122,6 +130,7 @@ struct model_event {
 	u16 source; /* of a doorbell */
 	u16 target;
 	u16 info;
+	void *argument; /* of a transfer */
 };
 
 /* Several processors may collect at once, and their callbacks then overlap. */
@@ -160,6 +169,69 @@ void *model_get(struct model_node *node, u32 mailbox);
 
 /* The drivers report success whatever becomes of a doorbell. */
 void model_ring(struct model_node *node, u16 destid, u16 info);
+
+#define MODEL_HAS_DMA (1U << 0)
+#define MODEL_HAS_OUTBOUND (1U << 1) /* the operation; its BAR may be missing */
+
+u32 model_services(const struct model_node *node);
+
+/* These fail as the real drivers do. @window counts from 0. */
+int model_map_inbound(struct model_node *node, u64 bus, u64 address, u64 size);
+void model_unmap_inbound(struct model_node *node, u64 bus);
+int model_map_outbound(struct model_node *node, u16 destid, u64 address,
+		       u32 size, u32 *window);
+void model_unmap_outbound(struct model_node *node, u16 destid, u64 address);
+
+/* Through an outbound window. A store is copied; a failed load gives ones. */
+void model_store(struct model_node *node, u32 window, u32 offset,
+		 const void *data, u32 length);
+void model_fetch(struct model_node *node, u32 window, u32 offset, void *data,
+		 u32 length);
+
+/*
+ * Whose memory is behind @length bytes of an outbound window, so that a host
+ * can map it outright: an mport's handle from model_start(), and the bus
+ * address there. False unless one inbound window holds it all. *@clear says
+ * whether a store would now get there at once and unharmed; ask again whenever
+ * model_epoch() has changed.
+ */
+bool model_resolve(struct model_node *node, u32 window, u32 offset, u32 length,
+		   void **mport, u64 *bus, bool *clear);
+/* Changes with any fault, link, route, id, port setting or window. */
+u32 model_epoch(struct model *model);
+
+#define MODEL_DMA_CHANNELS 7
+#define MODEL_DMA_DEPTH 16
+
+enum model_transfer_kind {
+	MODEL_NREAD,
+	MODEL_NWRITE,
+	MODEL_NWRITE_LAST_R,
+	MODEL_NWRITE_R,
+};
+
+struct model_extent {
+	u64 bus;
+	u32 length;
+};
+
+struct model_transfer {
+	const struct model_extent *extents; /* kept by pointer until it is over */
+	u32 count;
+	enum model_transfer_kind kind;
+	u64 address;
+	u16 destid;
+	void *argument;
+};
+
+/*
+ * Starts it at once, behind the channel's others, and gives its number, which
+ * counts from 1 and wraps. -EBUSY if the channel is full.
+ */
+int model_dma_submit(struct model_node *node, u32 channel,
+		     const struct model_transfer *transfer, u32 *number);
+/* The number of the last transfer that is over, whether it failed or not. */
+u32 model_dma_completed(struct model_node *node, u32 channel);
 
 /*
  * Put a message straight into the mailbox of node message->to, past the tap.

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* An endpoint's regions. All of these sleep, and take the lock themselves. */
+#ifndef RIOVC_CORE_REGION_H
+#define RIOVC_CORE_REGION_H
+
+#include "kernel/core/core.h"
+
+/* Part of whatever a handle stands for. */
+struct region {
+	struct riovc_endpoint *endpoint;
+	u32 handle;
+	/* What is mapped, unless @memory is NULL. */
+	struct riovc_memory *memory;
+	u32 offset;
+	u32 size;
+	/*
+	 * The process has released it or closed its file, and can no longer
+	 * reach the memory. The endpoint may be freed when this returns.
+	 */
+	void (*release)(struct region *region);
+};
+
+/* Give @region, whose last four fields are set, a handle, and expose it. */
+int riovc_region_add(struct riovc_endpoint *endpoint, struct region *region,
+		     struct riovc_region *result);
+
+#endif
