@@ -38,6 +38,18 @@ int riovc_mport_set_id(struct riovc_mport *mport, unsigned int id);
 int riovc_mport_set_mailbox(struct riovc_mport *mport, unsigned int mailbox);
 
 /*
+ * Let a user's channels take the direct path, or no longer begin to. The user
+ * can then write to the memory of those channels' peers. Needs CAP_SYS_RAWIO.
+ */
+int riovc_mport_grant(struct riovc_mport *mport, uint32_t uid);
+int riovc_mport_revoke(struct riovc_mport *mport, uint32_t uid);
+
+/* What only some mports have. All have messages, doorbells and maintenance. */
+#define RIOVC_SERVICE_DMA 0x1U
+#define RIOVC_SERVICE_INBOUND 0x2U /* windows */
+#define RIOVC_SERVICE_OUTBOUND 0x4U
+
+/*
  * Listings
  *
  * The library owns these structures, and later versions add to their ends.
@@ -67,6 +79,9 @@ struct riovc_mport_info {
 	uint32_t mailbox_open;
 	uint32_t link_up;
 	uint32_t endpoints;
+	uint32_t services; /* RIOVC_SERVICE_* */
+	uint32_t grant_count;
+	const uint32_t *grants; /* user ids */
 };
 
 /* An endpoint is one port of one context. */
@@ -95,6 +110,8 @@ struct riovc_channel_info {
 	uint32_t window;
 	uint32_t credit;
 	uint32_t retransmits;
+	uint32_t path_reason; /* enum riovc_path_reason */
+	uint32_t receive_path; /* enum riovc_path */
 };
 
 /* @index is an mport's, or RIOVC_ALL_MPORTS. */

@@ -11,4 +11,12 @@ struct riovc_mport {
 	u32 index;
 };
 
+/* From RIOVC_FEATURE_* to RIOVC_SERVICE_*. */
+static inline u32 mport_services(u32 features)
+{
+	return (features & RIOVC_FEATURE_DMA ? RIOVC_SERVICE_DMA : 0) |
+	       (features & RIOVC_FEATURE_INBOUND ? RIOVC_SERVICE_INBOUND : 0) |
+	       (features & RIOVC_FEATURE_OUTBOUND ? RIOVC_SERVICE_OUTBOUND : 0);
+}
+
 #endif

@@ -40,6 +40,22 @@ int riovc_mport_set_mailbox(struct riovc_mport *mport, unsigned int mailbox)
 	return host()->change(mport->index, &change);
 }
 
+int riovc_mport_grant(struct riovc_mport *mport, uint32_t uid)
+{
+	const struct riovc_mport_change change = { .mask = RIOVC_CHANGE_GRANT,
+						   .grant = uid };
+
+	return host()->change(mport->index, &change);
+}
+
+int riovc_mport_revoke(struct riovc_mport *mport, uint32_t uid)
+{
+	const struct riovc_mport_change change = { .mask = RIOVC_CHANGE_REVOKE,
+						   .revoke = uid };
+
+	return host()->change(mport->index, &change);
+}
+
 static int32_t public_id(u32 id)
 {
 	return id == RIOVC_ID_NONE ? -1 : (int32_t)id;
@@ -66,6 +82,10 @@ static int visit_mport(const void *item, void *user)
 		.mailbox_open = report->mailbox_open,
 		.link_up = report->link_up,
 		.endpoints = report->endpoints,
+		.services = mport_services(report->features),
+		.grant_count = min_t(u32, report->grant_count,
+				     RIOVC_GRANTS_MAX),
+		.grants = report->grants,
 	};
 
 	return listing->mport(&info, listing->user);
@@ -107,6 +127,8 @@ static int visit_channel(const void *item, void *user)
 		.window = report->window,
 		.credit = report->credit,
 		.retransmits = report->retransmits,
+		.path_reason = report->path_reason,
+		.receive_path = report->receive_path,
 	};
 
 	return listing->channel(&info, listing->user);
