@@ -104,7 +104,7 @@ int riovc_mem_refresh(struct riovc_mem *mem, size_t offset, size_t length);
 #define RIOVC_RAW_RING 0x10U /* on success, ring @info; not if posted */
 
 /* Transfers to one peer that are not split run in the order of submission. */
-struct riovc_transfer {
+struct riovc_raw_transfer {
 	uint64_t address;
 	struct riovc_mem *mem;
 	size_t offset; /* in @mem */
@@ -116,7 +116,7 @@ struct riovc_transfer {
 	uint32_t reserved[3];
 };
 
-struct riovc_completion {
+struct riovc_raw_completion {
 	void *user;
 	int status; /* 0, or a negative errno; part may then have been moved */
 	uint32_t cause; /* for riovc_raw_cause_text() */
@@ -131,12 +131,13 @@ struct riovc_completion {
  * the first: with -EAGAIN for room. Each that it took gets one completion.
  */
 int riovc_raw_submit(struct riovc_raw *raw,
-		     const struct riovc_transfer *transfers,
+		     const struct riovc_raw_transfer *transfers,
 		     unsigned int count);
 
 /* Wait for a completion, and return how many it gave. Failures come first. */
-int riovc_raw_reap(struct riovc_raw *raw, struct riovc_completion *completions,
-		   unsigned int count, int timeout_ms);
+int riovc_raw_reap(struct riovc_raw *raw,
+		   struct riovc_raw_completion *completions, unsigned int count,
+		   int timeout_ms);
 
 /* The rule that a transfer broke, or how it failed, as one line. */
 const char *riovc_raw_cause_text(uint32_t cause);

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef RIOVC_LIB_RAW_HANDLE_H
+#define RIOVC_LIB_RAW_HANDLE_H
+
+#include <common/list.h>
+
+#include "lib/raw/queue.h"
+
+enum mem_kind {
+	MEM_BUFFER,
+	MEM_REGISTERED,
+	MEM_INBOUND,
+	MEM_OUTBOUND,
+};
+
+struct riovc_mem {
+	struct list_head node;
+	struct riovc_raw *raw;
+	struct riovc_region region;
+	struct port_region mapped; /* unless registered */
+	void *data;
+	size_t size;
+	enum mem_kind kind;
+	bool read_only;
+};
+
+struct riovc_raw {
+	struct raw_queue queue; /* of DMA, started by its first use */
+	struct list_head mems;
+	u32 unreaped;
+	/*
+	 * Blocking calls go through a handle of their own, so that they neither
+	 * take the application's completions nor follow its pacing.
+	 */
+	pthread_mutex_t copy_lock;
+	struct riovc_raw *copier;
+	struct riovc_mem *bounce;
+};
+
+/* Whether @length bytes from @address are all on the fabric. */
+int raw_check_range(u64 address, u64 length);
+bool raw_is_zero(const u32 *words, size_t count);
+
+#endif
