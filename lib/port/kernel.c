@@ -43,9 +43,86 @@ static int kernel_map(struct port *port, size_t size, void **mapping)
 	return 0;
 }
 
+_Static_assert(sizeof(off_t) == sizeof(u64), "regions lie beyond 2 GiB");
+
+static int kernel_map_region(struct port *port,
+			     const struct riovc_region *region,
+			     struct port_region *mapped)
+{
+	void *base;
+
+	if (region->size > RIOVC_REGION_SIZE_MAX)
+		return -EINVAL;
+	base = mmap(NULL, region->size, PROT_READ | PROT_WRITE, MAP_SHARED,
+		    port->fd, (off_t)region->map_offset);
+	if (base == MAP_FAILED)
+		return -errno;
+	*mapped = (struct port_region){ .base = base,
+					.size = region->size,
+					.handle = region->handle };
+	return 0;
+}
+
+static void kernel_unmap_region(struct port *port, struct port_region *mapped)
+{
+	munmap(mapped->base, mapped->size);
+	*mapped = (struct port_region){};
+}
+
+/*
+ * Barriers for a device's memory, which those between processors do not cover.
+ * The first also empties the write-combining buffers. PowerPC's eieio and lwsync
+ * would not order such memory against ordinary memory.
+ */
+#if defined(__x86_64__)
+#define STORE_BARRIER "sfence"
+#define FULL_BARRIER "mfence; lfence"
+#elif defined(__powerpc__)
+#define STORE_BARRIER "sync"
+#define FULL_BARRIER "sync"
+#elif defined(__aarch64__)
+#define STORE_BARRIER "dsb st"
+#define FULL_BARRIER "dsb sy"
+#elif defined(__arm__) && __ARM_ARCH >= 7
+#define STORE_BARRIER "dsb st"
+#define FULL_BARRIER "dsb sy"
+#elif defined(__riscv)
+#define STORE_BARRIER "fence ow, ow"
+#define FULL_BARRIER "fence iorw, iorw"
+#endif
+
+#ifdef FULL_BARRIER
+#define device_barrier(instruction) asm volatile(instruction ::: "memory")
+#else
+/* On 32-bit x86 a locked instruction, which also empties those buffers. */
+#define device_barrier(instruction) smp_mb()
+#endif
+
+static u8 *kernel_begin_stores(struct port *port, struct port_region *mapped)
+{
+	return mapped->base;
+}
+
+static void kernel_flush(struct port *port, struct port_region *mapped,
+			 const struct port_span *spans, unsigned int count)
+{
+	device_barrier(STORE_BARRIER);
+}
+
+static void kernel_refresh(struct port *port, struct port_region *mapped,
+			   const struct port_span *span)
+{
+	device_barrier(FULL_BARRIER);
+}
+
 static int kernel_kick(struct port *port)
 {
 	return ioctl(port->fd, RIOVC_IOC_KICK) ? -errno : 0;
+}
+
+static int kernel_submit(struct port *port)
+{
+	return ioctl(port->fd, RIOVC_IOC_SUBMIT) ? -errno : 0;
 }
 
 static int kernel_wait(struct port *port, u64 timeout_ns)
@@ -82,7 +159,13 @@ static void kernel_close(struct port *port)
 static const struct port_ops kernel_ops = {
 	.call = kernel_call,
 	.map = kernel_map,
+	.map_region = kernel_map_region,
+	.unmap_region = kernel_unmap_region,
+	.begin_stores = kernel_begin_stores,
+	.flush = kernel_flush,
+	.refresh = kernel_refresh,
 	.kick = kernel_kick,
+	.submit = kernel_submit,
 	.wait = kernel_wait,
 	.wake = kernel_wake,
 	.arm = kernel_arm,

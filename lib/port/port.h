@@ -46,7 +46,8 @@ struct port_ops {
 	 * loads begin with a refresh: barriers on a board, and in a model the
 	 * moment at which the bytes cross the fabric. Stores may go to the
 	 * region's base. Those that are flushed at once do better to ask
-	 * begin_stores() for the address each time.
+	 * begin_stores() for the address each time; the next flush, which must
+	 * follow, then covers only what was written there.
 	 */
 	u8 *(*begin_stores)(struct port *port, struct port_region *mapped);
 	void (*flush)(struct port *port, struct port_region *mapped,

@@ -1,32 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "sim/server/board.h"
+#include "sim/server/board_internal.h"
 
 /* Events for each line in one run, so that no board starves the others. */
 #define EVENT_BUDGET 64
+/* An mport loses a doorbell that is rung while the last is pending. */
+#define DOORBELL_GAP (5 * NSEC_PER_USEC)
 
-struct board {
-	struct riovc_core_ops core_ops;
-	const struct board_ops *ops;
-	void *host;
-	struct model_node *node;
-	struct riovc_core *core;
-	u64 random;
-	int host_id; /* Linux's host_deviceid */
-	/* The RapidIO core calls back only for what a client holds. */
-	u32 inbound; /* a bit for each mailbox */
-	u32 outbound;
-	int doorbell; /* or -1 */
-	bool raised[MODEL_LINES];
-	bool run_requested;
-	bool receiving;
-	bool service_wanted;
-	bool asleep; /* within a call that riovc.ko makes under its mutex */
-	bool removed;
-};
-
-static void request_run(struct board *board)
+void board_request_run(struct board *board)
 {
 	if (board->run_requested)
 		return;
@@ -105,23 +88,6 @@ static void close_outbound(void *host, u32 mailbox)
 	board->outbound &= ~BIT(mailbox);
 }
 
-static int claim_doorbell(void *host, u16 info)
-{
-	struct board *board = host;
-
-	if (board->doorbell >= 0)
-		return -EBUSY;
-	board->doorbell = info;
-	return 0;
-}
-
-static void release_doorbell(void *host, u16 info)
-{
-	struct board *board = host;
-
-	board->doorbell = -1;
-}
-
 static void sleep_ms(void *host, u32 ms)
 {
 	struct board *board = host;
@@ -130,12 +96,13 @@ static void sleep_ms(void *host, u32 ms)
 	board->ops->sleep(board->host, ms);
 	board->asleep = false;
 	if (board->service_wanted)
-		request_run(board);
+		board_request_run(board);
 }
 
 static int send_message(void *host, u16 destid, u32 mailbox, void *message,
 			u32 length)
 {
+	board_send_stores(host);
 	return model_send(node_of(host), destid, mailbox, message, length);
 }
 
@@ -147,11 +114,6 @@ static int post_buffer(void *host, u32 mailbox, void *buffer)
 static void *get_message(void *host, u32 mailbox)
 {
 	return model_get(node_of(host), mailbox);
-}
-
-static void ring_doorbell(void *host, u16 destid, u16 info)
-{
-	model_ring(node_of(host), destid, info);
 }
 
 static void request_tick(void *host, u32 ms)
@@ -166,7 +128,7 @@ static void request_service(void *host)
 	struct board *board = host;
 
 	board->service_wanted = true;
-	request_run(board);
+	board_request_run(board);
 }
 
 /* Knuth's 64-bit congruential generator, whose high half is the good one. */
@@ -179,6 +141,35 @@ static u32 next_random(void *host)
 	return board->random >> 32;
 }
 
+void board_alarm_by(struct board *board, u64 deadline)
+{
+	if (deadline >= board->alarm_at)
+		return;
+	board->alarm_at = deadline;
+	board->ops->request_alarm(board->host, deadline);
+}
+
+static void request_pace(void *opened, enum riovc_queue_kind kind,
+			 u32 microseconds)
+{
+	struct board_file *file = opened;
+	struct board *board = file->board;
+
+	file->pace_at[kind] = board->ops->now(board->host) +
+			      microseconds * NSEC_PER_USEC;
+	list_move_tail(&file->pacing, &board->pacing);
+	board_alarm_by(board, file->pace_at[kind]);
+}
+
+static void retire(void *opened)
+{
+	struct board_file *file = opened;
+
+	list_del_init(&file->pacing);
+	file->endpoint = NULL;
+	file->board->ops->retire(file);
+}
+
 static const struct riovc_core_ops core_ops = {
 	.local_read = local_read,
 	.local_write = local_write,
@@ -189,17 +180,29 @@ static const struct riovc_core_ops core_ops = {
 	.close_inbound = close_inbound,
 	.open_outbound = open_outbound,
 	.close_outbound = close_outbound,
-	.claim_doorbell = claim_doorbell,
-	.release_doorbell = release_doorbell,
+	.claim_doorbells = board_claim_doorbells,
+	.release_doorbells = board_release_doorbells,
 	.sleep = sleep_ms,
 	.send = send_message,
 	.post = post_buffer,
 	.get = get_message,
-	.ring = ring_doorbell,
+	.ring = board_ring,
 	.request_tick = request_tick,
 	.request_service = request_service,
 	.random = next_random,
+	.request_pace = request_pace,
+	.retire = retire,
+	.dma = &board_dma_ops,
 };
+
+static u32 features_of(const struct model_node *node)
+{
+	const u32 services = model_services(node);
+
+	return RIOVC_FEATURE_INBOUND |
+	       (services & MODEL_HAS_DMA ? RIOVC_FEATURE_DMA : 0) |
+	       (services & MODEL_HAS_OUTBOUND ? RIOVC_FEATURE_OUTBOUND : 0);
+}
 
 static struct riovc_core *create_core(struct board *board,
 				      const struct model_node_state *state)
@@ -212,16 +215,24 @@ static struct riovc_core *create_core(struct board *board,
 		.mailbox = RIOVC_MAILBOX_DEFAULT,
 		.doorbell = RIOVC_DOORBELL_DEFAULT,
 		.quota = RIOVC_QUOTA_DEFAULT,
+		.features = features_of(board->node),
+		.page_size = getpagesize(),
+		.arena_size = RIOVC_ARENA_DEFAULT,
 	};
 
+	board->memory_ops = board_memory_ops;
+	board->memory_ops.expose = board->ops->expose;
+	board->memory_ops.conceal = board->ops->conceal;
 	board->core_ops = core_ops;
+	board->core_ops.memory = &board->memory_ops;
 	board->core_ops.share = board->ops->share;
 	board->core_ops.unshare = board->ops->unshare;
 	board->core_ops.notify = board->ops->notify;
 	return riovc_core_create(&config, &board->core_ops, board);
 }
 
-struct board *board_create(struct model_node *node, u32 seed,
+struct board *board_create(struct model_node *node,
+			   const struct model_config *config,
 			   const struct board_ops *ops, void *host)
 {
 	struct board *board = calloc(1, sizeof(*board));
@@ -233,9 +244,12 @@ struct board *board_create(struct model_node *node, u32 seed,
 	board->ops = ops;
 	board->host = host;
 	board->node = node;
-	board->random = (u64)seed << 32 | state.mport;
+	board->random = (u64)config->seed << 32 | state.mport;
 	board->host_id = -1;
-	board->doorbell = -1;
+	board->alarm_at = MODEL_NEVER;
+	board->doorbells.gap = config->timed ? DOORBELL_GAP : 0;
+	INIT_LIST_HEAD(&board->doorbells.claims);
+	INIT_LIST_HEAD(&board->pacing);
 
 	board->core = create_core(board, &state);
 	if (!board->core) {
@@ -250,6 +264,8 @@ void board_destroy(struct board *board)
 {
 	board_remove(board);
 	riovc_core_destroy(board->core);
+	free(board->doorbells.queue);
+	free(board->bus.ranges);
 	free(board);
 }
 
@@ -271,28 +287,59 @@ bool board_removed(const struct board *board)
 	return board->removed;
 }
 
+int board_open(struct board *board, struct board_file *file,
+	       const struct riovc_caller *caller)
+{
+	int kind;
+
+	file->board = board;
+	INIT_LIST_HEAD(&file->pacing);
+	for (kind = 0; kind < RIOVC_QUEUE_KINDS; kind++)
+		file->pace_at[kind] = MODEL_NEVER;
+	return riovc_endpoint_open(board->core, file, caller, &file->endpoint);
+}
+
+void board_close(struct board_file *file)
+{
+	file->closed = true;
+	riovc_endpoint_close(file->endpoint);
+}
+
 void board_raise(void *mport, enum model_line line)
 {
 	struct board *board = mport;
 
 	board->raised[line] = true;
-	request_run(board);
+	board_request_run(board);
+}
+
+static bool is_raw(const struct board *board, u32 mailbox)
+{
+	return mailbox != riovc_core_mailbox(board->core);
 }
 
 static void call_back(struct board *board, const struct model_event *event)
 {
 	switch (event->kind) {
 	case MODEL_EVENT_SENT:
-		if (board->outbound & BIT(event->mailbox))
+		if (!(board->outbound & BIT(event->mailbox)))
+			break;
+		if (is_raw(board, event->mailbox))
+			riovc_core_raw_sent(board->core, event->mailbox,
+					    event->slot);
+		else
 			riovc_core_sent(board->core, event->slot);
 		break;
 	case MODEL_EVENT_RECEIVED:
-		if (board->inbound & BIT(event->mailbox))
-			board->receiving = true;
+		board->receiving |= board->inbound & BIT(event->mailbox);
 		break;
 	case MODEL_EVENT_DOORBELL:
-		if (event->info == board->doorbell)
-			riovc_core_doorbell(board->core, event->source);
+		if (board_claims(board, event->info))
+			riovc_core_doorbell(board->core, event->source,
+					    event->target, event->info);
+		break;
+	case MODEL_EVENT_DMA:
+		riovc_core_dma_done(board->core, event->argument);
 		break;
 	}
 }
@@ -304,7 +351,7 @@ static void collect(struct board *board, enum model_line line)
 
 	for (budget = EVENT_BUDGET; board->raised[line]; budget--) {
 		if (!budget) {
-			request_run(board);
+			board_request_run(board);
 			return;
 		}
 		board->raised[line] = model_next_event(board->node, line,
@@ -314,24 +361,38 @@ static void collect(struct board *board, enum model_line line)
 	}
 }
 
-static void go_on_receiving(struct board *board)
+static void go_on_receiving(struct board *board, u32 mailboxes)
 {
-	board->receiving = true;
-	request_run(board);
+	board->receiving |= mailboxes;
+	board_request_run(board);
+}
+
+static void receive(struct board *board)
+{
+	const u32 wanted = board->receiving & board->inbound;
+	u32 mailbox;
+
+	board->receiving = 0;
+	for (mailbox = 0; wanted >> mailbox; mailbox++)
+		if (wanted & BIT(mailbox) &&
+		    (is_raw(board, mailbox) ?
+			     riovc_core_raw_receive(board->core, mailbox) :
+			     riovc_core_receive(board->core)))
+			go_on_receiving(board, BIT(mailbox));
 }
 
 void board_run(struct board *board)
 {
 	board->run_requested = false;
-	if (board->removed)
-		return;
-
-	collect(board, MODEL_LINE_IRQ);
-	collect(board, MODEL_LINE_WORK);
-	if (board->receiving) {
-		board->receiving = false;
-		if (riovc_core_receive(board->core))
-			go_on_receiving(board);
+	if (!board->removed) {
+		collect(board, MODEL_LINE_IRQ);
+		collect(board, MODEL_LINE_TASKLET);
+		collect(board, MODEL_LINE_WORK);
+		receive(board);
+	}
+	if (board->pump_wanted) {
+		board->pump_wanted = false;
+		riovc_core_pump(board->core);
 	}
 	if (board->service_wanted && !board->asleep) {
 		board->service_wanted = false;
@@ -342,5 +403,35 @@ void board_run(struct board *board)
 void board_tick(struct board *board)
 {
 	if (!board->removed && riovc_core_tick(board->core))
-		go_on_receiving(board);
+		go_on_receiving(board, board->inbound);
+}
+
+static void end_paces(struct board_file *file, u64 now)
+{
+	u64 next = MODEL_NEVER;
+	int kind;
+
+	for (kind = 0; kind < RIOVC_QUEUE_KINDS; kind++) {
+		if (file->pace_at[kind] <= now) {
+			file->pace_at[kind] = MODEL_NEVER;
+			riovc_endpoint_pace_over(file->endpoint, kind);
+		}
+		next = min_t(u64, next, file->pace_at[kind]);
+	}
+	if (next == MODEL_NEVER)
+		list_del_init(&file->pacing);
+	board_alarm_by(file->board, next);
+}
+
+void board_alarm(struct board *board)
+{
+	const u64 now = board->ops->now(board->host);
+	struct board_file *file, *next;
+
+	board->alarm_at = MODEL_NEVER;
+	if (board->removed)
+		return;
+	board_ring_due(board, now);
+	list_for_each_entry_safe(file, next, &board->pacing, pacing)
+		end_paces(file, now);
 }

@@ -2,17 +2,13 @@
 /* The port of virtual time: the library calls the driver core directly. */
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "sim/virtual/internal.h"
 
-static struct virtual_port *port_of(struct port *port)
-{
-	return container_of(port, struct virtual_port, port);
-}
-
 static struct virtual_port *enter_kernel(struct port *base)
 {
-	struct virtual_port *port = port_of(base);
+	struct virtual_port *port = virtual_port_of(base);
 
 	port->process.system_calls++;
 	return port;
@@ -34,7 +30,7 @@ static bool reserve(struct virtual_port *port, size_t size)
 /* The rings come first. What is not shared faults, as it would in a process. */
 void *virtual_share(void *file, u32 offset, u32 size)
 {
-	struct virtual_port *port = file;
+	struct virtual_port *port = virtual_owner(file);
 	u8 *memory;
 
 	if (!port->memory && !reserve(port, (size_t)size + port->pool_limit))
@@ -50,7 +46,7 @@ void virtual_unshare(void *file, void *memory, u32 size)
 
 void virtual_notify(void *file)
 {
-	struct virtual_port *port = file;
+	struct virtual_port *port = virtual_owner(file);
 
 	virtual_wake_at(&port->process,
 			port->rig->now + port->process.wake_delay);
@@ -62,7 +58,7 @@ static int virtual_call(struct port *base, u32 command, void *argument)
 	union riovc_call call = {};
 	int error;
 
-	if (!port->endpoint)
+	if (port->file.closed)
 		return -ENODEV;
 	if (riovc_call_command(_IOC_NR(command)) != command)
 		return -ENOTTY;
@@ -71,7 +67,7 @@ static int virtual_call(struct port *base, u32 command, void *argument)
 		memcpy(&call, argument, _IOC_SIZE(command));
 	if (command == RIOVC_IOC_SETUP)
 		port->pool_limit = call.setup.pool_limit;
-	error = riovc_endpoint_call(port->endpoint, command, &call);
+	error = riovc_endpoint_call(port->file.endpoint, command, &call);
 	if (!error && _IOC_DIR(command) & _IOC_READ)
 		memcpy(argument, &call, _IOC_SIZE(command));
 	return error;
@@ -79,7 +75,7 @@ static int virtual_call(struct port *base, u32 command, void *argument)
 
 static int virtual_map(struct port *base, size_t size, void **mapping)
 {
-	*mapping = port_of(base)->memory;
+	*mapping = virtual_port_of(base)->memory;
 	return 0;
 }
 
@@ -87,12 +83,22 @@ static int virtual_kick(struct port *base)
 {
 	struct virtual_port *port = enter_kernel(base);
 
-	return port->endpoint ? riovc_endpoint_kick(port->endpoint) : -ENODEV;
+	return port->file.closed ? -ENODEV :
+				   riovc_endpoint_kick(port->file.endpoint);
+}
+
+static int virtual_submit(struct port *base)
+{
+	struct virtual_port *port = enter_kernel(base);
+
+	return port->file.closed ? -ENODEV :
+				   riovc_endpoint_submit(port->file.endpoint);
 }
 
 static int readiness(const struct virtual_port *port)
 {
-	return port->endpoint ? riovc_endpoint_ready(port->endpoint) : -ENODEV;
+	return port->file.closed ? -ENODEV :
+				   riovc_endpoint_ready(port->file.endpoint);
 }
 
 static int virtual_wait(struct port *base, u64 timeout)
@@ -115,7 +121,7 @@ static int virtual_wait(struct port *base, u64 timeout)
 
 static void virtual_wake(struct port *base)
 {
-	port_of(base)->woken = true;
+	virtual_port_of(base)->woken = true;
 }
 
 /* There is no descriptor. */
@@ -127,28 +133,49 @@ static int virtual_arm(struct port *base)
 /* The library cannot have set a timer without asking the time. */
 static u64 virtual_clock(struct port *base)
 {
-	struct virtual_port *port = port_of(base);
+	struct virtual_port *port = virtual_port_of(base);
 
 	port->deadline_stale = true;
 	return port->rig->now;
 }
 
-static void virtual_close(struct port *base)
+/* Once both the process and the driver have done with it. */
+static void free_if_unused(struct virtual_port *port)
 {
-	struct virtual_port *port = port_of(base);
-
-	if (port->endpoint)
-		riovc_endpoint_close(port->endpoint);
-	list_del(&port->entry);
+	if (!port->closed || port->file.endpoint)
+		return;
 	if (port->memory)
 		munmap(port->memory, port->memory_size);
+	free(port->regions);
 	free(port);
+}
+
+void virtual_retire(void *file)
+{
+	free_if_unused(virtual_owner(file));
+}
+
+static void virtual_close(struct port *base)
+{
+	struct virtual_port *port = virtual_port_of(base);
+
+	if (!port->file.closed)
+		board_close(&port->file);
+	list_del(&port->entry);
+	port->closed = true;
+	free_if_unused(port);
 }
 
 static const struct port_ops virtual_port_ops = {
 	.call = virtual_call,
 	.map = virtual_map,
+	.map_region = virtual_map_region,
+	.unmap_region = virtual_unmap_region,
+	.begin_stores = virtual_begin_stores,
+	.flush = virtual_flush,
+	.refresh = virtual_refresh,
 	.kick = virtual_kick,
+	.submit = virtual_submit,
 	.wait = virtual_wait,
 	.wake = virtual_wake,
 	.arm = virtual_arm,
@@ -156,18 +183,23 @@ static const struct port_ops virtual_port_ops = {
 	.close = virtual_close,
 };
 
-struct port *virtual_port(struct virtual_rig *rig, const char *node)
+struct port *virtual_port_as(struct virtual_rig *rig, const char *node, u32 uid)
 {
-	const struct riovc_caller caller = { .privileged = true };
+	const struct riovc_caller caller = { .uid = uid, .privileged = !uid };
 	struct virtual_port *port = calloc(1, sizeof(*port));
 
-	if (!port || riovc_endpoint_open(virtual_core(rig, node), port, &caller,
-					 &port->endpoint))
+	if (!port || board_open(virtual_board(rig, node), &port->file, &caller))
 		virtual_fail(rig, "cannot open a port on %s", node);
 
 	port->port = (struct port){ .ops = &virtual_port_ops, .fd = -1 };
+	port->file.pid = getpid();
 	port->rig = rig;
 	port->turn_at = PORT_NEVER;
 	list_add_tail(&port->entry, &rig->ports);
 	return &port->port;
+}
+
+struct port *virtual_port(struct virtual_rig *rig, const char *node)
+{
+	return virtual_port_as(rig, node, 0);
 }

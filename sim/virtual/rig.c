@@ -64,6 +64,11 @@ static bool step_fabric(struct virtual_rig *rig, u64 *next)
 			board_tick(node->board);
 			return true;
 		}
+		if (is_due(rig, node->alarm_at, next)) {
+			node->alarm_at = MODEL_NEVER;
+			board_alarm(node->board);
+			return true;
+		}
 	}
 	return false;
 }
@@ -125,6 +130,20 @@ static void request_tick(void *host, u32 ms)
 	node->tick_at = node->rig->now + ms * NSEC_PER_MSEC;
 }
 
+static void request_alarm(void *host, u64 deadline)
+{
+	struct virtual_node *node = host;
+
+	node->alarm_at = deadline;
+}
+
+static u64 node_clock(void *host)
+{
+	const struct virtual_node *node = host;
+
+	return node->rig->now;
+}
+
 static void sleep_ms(void *host, u32 ms)
 {
 	struct virtual_node *node = host;
@@ -135,10 +154,17 @@ static void sleep_ms(void *host, u32 ms)
 static const struct board_ops board_ops = {
 	.request_run = request_run,
 	.request_tick = request_tick,
+	.request_alarm = request_alarm,
+	.now = node_clock,
 	.sleep = sleep_ms,
+	.allocate = virtual_allocate,
+	.copy_user = virtual_copy_user,
 	.share = virtual_share,
 	.unshare = virtual_unshare,
 	.notify = virtual_notify,
+	.retire = virtual_retire,
+	.expose = virtual_expose,
+	.conceal = virtual_conceal,
 };
 
 static u64 read_clock(void *host)
@@ -169,17 +195,23 @@ static const struct model_ops model_ops = {
 	.raise = board_raise,
 	.now = read_clock,
 	.request_timer = request_timer,
+	.read_bus = board_read_bus,
+	.write_bus = board_write_bus,
 	.violation = fail_on_violation,
 	.tap = call_tap,
 };
 
 static void boot(struct virtual_rig *rig, struct virtual_node *node)
 {
+	const struct model_config config = { .seed = rig->seed + rig->boots++,
+					     .timed = rig->timed };
+
 	node->rig = rig;
 	node->tick_at = MODEL_NEVER;
+	node->alarm_at = MODEL_NEVER;
 	INIT_LIST_HEAD(&node->runnable);
 	node->board = board_create(model_mport(rig->model, node - rig->nodes),
-				   rig->seed + rig->boots++, &board_ops, node);
+				   &config, &board_ops, node);
 	if (!node->board)
 		virtual_fail(rig, "no memory for a board");
 }
@@ -211,6 +243,7 @@ struct virtual_rig *virtual_load(const void *image, size_t size,
 	if (!config)
 		config = &usual;
 	rig->seed = config->seed;
+	rig->timed = config->timed;
 	rig->now = START_TIME;
 	rig->model_deadline = MODEL_NEVER;
 	INIT_LIST_HEAD(&rig->runnable);
@@ -279,9 +312,14 @@ void virtual_control(struct virtual_rig *rig, const char *node,
 		board_remove(node_named(rig, node)->board);
 }
 
+struct board *virtual_board(struct virtual_rig *rig, const char *node)
+{
+	return node_named(rig, node)->board;
+}
+
 struct riovc_core *virtual_core(struct virtual_rig *rig, const char *node)
 {
-	return board_core(node_named(rig, node)->board);
+	return board_core(virtual_board(rig, node));
 }
 
 void virtual_reboot(struct virtual_rig *rig, const char *name)

@@ -61,6 +61,11 @@ struct virtual_process {
 /* Start a process on the mport @node. This turns RIOVC_OPT_THREAD off. */
 struct virtual_process *virtual_spawn(struct virtual_rig *rig, const char *node,
 				      struct riovc_options *options);
+/* The same as the user @uid, who has CAP_SYS_RAWIO only if that is 0. */
+struct virtual_process *virtual_spawn_as(struct virtual_rig *rig,
+					 const char *node,
+					 struct riovc_options *options,
+					 u32 uid);
 /* As kill -9: the driver sees the file close, and nothing else. */
 void virtual_kill(struct virtual_process *process);
 /* Give it a turn no later than @when. Any turn cancels the request. */
@@ -68,6 +73,8 @@ void virtual_wake_at(struct virtual_process *process, u64 when);
 
 /* A bare port, whose user closes it before the rig ends. */
 struct port *virtual_port(struct virtual_rig *rig, const char *node);
+struct port *virtual_port_as(struct virtual_rig *rig, const char *node,
+			     u32 uid);
 
 /* These act on the link at port 0 of @node. Probabilities are in billionths. */
 void virtual_fault(struct virtual_rig *rig, const char *node, u32 drop,
