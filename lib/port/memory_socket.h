@@ -5,7 +5,7 @@
  * It is a SOCK_SEQPACKET socket, on which each message gets one answer. A
  * connection stands for an open file: it may open one endpoint, which ends
  * with it. Frames do not pass through it, but through the kernel's rings, in
- * a sealed memfd.
+ * a sealed memfd. So do regions, and see memory_control.h for the rest.
  */
 #ifndef RIOVC_LIB_MEMORY_SOCKET_H
 #define RIOVC_LIB_MEMORY_SOCKET_H
@@ -20,7 +20,7 @@
 
 #include <common/report.h>
 
-#define MEMORY_VERSION 1
+#define MEMORY_VERSION 2
 #define MEMORY_SOCKET_NAME "fabric"
 #define MEMORY_DATA_SIZE 4096
 #define MEMORY_ALL_MPORTS U32_MAX
@@ -28,7 +28,7 @@
 enum memory_type {
 	MEMORY_OPEN = 1, /* data: a number or a name; empty for the first */
 	MEMORY_CALL, /* code: an ioctl; data: its structure, both ways */
-	MEMORY_MAP, /* answered with the descriptors below */
+	MEMORY_MAP, /* answered with the rings' memfd */
 	/*
 	 * code: enum manage_kind. The answer has @size bytes of reports, none
 	 * at the end, and is itself the request for more.
@@ -36,24 +36,28 @@ enum memory_type {
 	MEMORY_LIST,
 	MEMORY_CHANGE, /* data: struct riovc_mport_change */
 	MEMORY_CONTROL, /* data: struct model_request, both ways */
+	MEMORY_ATTACH, /* answered with the descriptors below */
+	MEMORY_READY, /* the status is riovc_endpoint_ready()'s */
+	/* For these three, code: a region's handle; data: struct memory_region. */
+	MEMORY_REGION, /* answered with its memfd, unless it is a peer's */
+	MEMORY_ALIAS, /* with the memfd behind a peer's, if the way is clear */
+	MEMORY_FETCH, /* the answer's data is that part of a peer's memory */
 };
 
 enum memory_fd {
-	MEMORY_FD_KICK, /* eventfds: RIOVC_IOC_KICK */
+	MEMORY_FD_KICK, /* eventfds: memory_control.wanted is no longer 0 */
 	MEMORY_FD_WAIT, /* ends a wait() */
 	MEMORY_FD_POLL, /* makes the port's descriptor readable */
-	MEMORY_FD_RINGS,
+	MEMORY_FD_CONTROL, /* a memfd: struct memory_control */
 	MEMORY_FDS
 };
 
-/*
- * Bits of riovc_shared.sleeping. The client sets one, then looks at the rings;
- * the fabric changes the rings, then takes the bits and writes those eventfds.
- * With a full barrier in the middle on both sides, no wake-up is missed, and a
- * client that keeps up costs none.
- */
-#define MEMORY_SLEEPS_IN_WAIT (1U << 0)
-#define MEMORY_SLEEPS_IN_POLL (1U << 1)
+struct memory_region {
+	u32 offset; /* in the memfd; to fetch, in the region */
+	u32 size;
+	u32 is_peer;
+	u32 way; /* see memory_control.ways */
+};
 
 /* Laid out alike for 32-bit and 64-bit programs. */
 struct memory_message {
@@ -138,8 +142,8 @@ static inline int memory_connect(const char *path,
 }
 
 /*
- * Replace @message with its answer, and return its status. @fds is NULL but for
- * MEMORY_MAP, and gets as many descriptors as this process has room for.
+ * Replace @message with its answer, and return its status. @fds is NULL or has
+ * MEMORY_FDS places, and gets those descriptors that this process has room for.
  */
 static inline int memory_exchange(int fd, struct memory_message *message,
 				  int *fds)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "sim/server/client.h"
 #include "sim/server/failure.h"
+#include "sim/server/region.h"
 
 /* Boards run between two looks at the sockets, and between two wake-ups. */
 #define RUN_BUDGET 64
@@ -18,7 +18,7 @@ u64 fabric_now(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-static u64 model_now(void *host)
+static u64 read_clock(void *host)
 {
 	return fabric_now();
 }
@@ -38,8 +38,10 @@ static void print_violation(void *host, const char *text)
 
 static const struct model_ops model_ops = {
 	.raise = board_raise,
-	.now = model_now,
+	.now = read_clock,
 	.request_timer = request_timer,
+	.read_bus = board_read_bus,
+	.write_bus = board_write_bus,
 	.violation = print_violation,
 };
 
@@ -58,7 +60,16 @@ static void request_tick(void *host, u32 ms)
 	struct fabric *fabric = mport->fabric;
 
 	mport->tick_at = ALIGN(fabric_now() + period / 2, period);
-	fabric->tick_at = min_t(u64, fabric->tick_at, mport->tick_at);
+	fabric->boards_at = min_t(u64, fabric->boards_at, mport->tick_at);
+}
+
+static void request_alarm(void *host, u64 deadline)
+{
+	struct fabric_mport *mport = host;
+	struct fabric *fabric = mport->fabric;
+
+	mport->alarm_at = deadline;
+	fabric->boards_at = min_t(u64, fabric->boards_at, deadline);
 }
 
 /* Requests wait meanwhile, but frames must not, or peers would seem dead. */
@@ -79,10 +90,18 @@ static void sleep_running(void *host, u32 ms)
 static const struct board_ops board_ops = {
 	.request_run = request_run,
 	.request_tick = request_tick,
+	.request_alarm = request_alarm,
+	.now = read_clock,
 	.sleep = sleep_running,
+	.send_stores = regions_send_mport_stores,
+	.allocate = regions_allocate,
+	.copy_user = regions_copy_user,
 	.share = client_share,
 	.unshare = client_unshare,
 	.notify = client_notify,
+	.retire = client_retire,
+	.expose = regions_expose,
+	.conceal = regions_conceal,
 };
 
 static int create_model(struct fabric *fabric,
@@ -114,11 +133,12 @@ int fabric_start(struct fabric *fabric, const struct server_options *options,
 	u32 i;
 
 	*fabric = (struct fabric){ .plan = options->plan,
-				   .tick_at = MODEL_NEVER,
+				   .boards_at = MODEL_NEVER,
 				   .model_at = MODEL_NEVER };
 	INIT_LIST_HEAD(&fabric->runnable);
 	INIT_LIST_HEAD(&fabric->clients);
 	INIT_LIST_HEAD(&fabric->waking);
+	INIT_LIST_HEAD(&fabric->peer_regions);
 
 	status = create_model(fabric, options, error);
 	if (status || !count)
@@ -129,9 +149,10 @@ int fabric_start(struct fabric *fabric, const struct server_options *options,
 
 		mport->fabric = fabric;
 		mport->tick_at = MODEL_NEVER;
+		mport->alarm_at = MODEL_NEVER;
+		INIT_LIST_HEAD(&mport->storing);
 		mport->board = board_create(model_mport(fabric->model, i),
-					    options->model.seed, &board_ops,
-					    mport);
+					    &options->model, &board_ops, mport);
 		if (!mport->board)
 			break;
 	}
@@ -157,7 +178,7 @@ void fabric_stop(struct fabric *fabric)
 
 u64 fabric_deadline(const struct fabric *fabric)
 {
-	return min_t(u64, fabric->tick_at, fabric->model_at);
+	return min_t(u64, fabric->boards_at, fabric->model_at);
 }
 
 void fabric_run_timers(struct fabric *fabric)
@@ -169,10 +190,10 @@ void fabric_run_timers(struct fabric *fabric)
 		fabric->model_at = MODEL_NEVER;
 		model_run_timers(fabric->model);
 	}
-	if (fabric->tick_at > now)
+	if (fabric->boards_at > now)
 		return;
 
-	fabric->tick_at = MODEL_NEVER;
+	fabric->boards_at = MODEL_NEVER;
 	for (i = 0; i < fabric->plan->mport_count; i++) {
 		struct fabric_mport *mport = &fabric->mports[i];
 
@@ -180,7 +201,14 @@ void fabric_run_timers(struct fabric *fabric)
 			mport->tick_at = MODEL_NEVER;
 			board_tick(mport->board);
 		}
-		fabric->tick_at = min_t(u64, fabric->tick_at, mport->tick_at);
+		if (mport->alarm_at <= now) {
+			mport->alarm_at = MODEL_NEVER;
+			board_alarm(mport->board);
+		}
+		fabric->boards_at = min_t(u64, fabric->boards_at,
+					  mport->tick_at);
+		fabric->boards_at = min_t(u64, fabric->boards_at,
+					  mport->alarm_at);
 	}
 }
 

@@ -12,7 +12,9 @@ struct fabric_mport {
 	struct fabric *fabric;
 	struct board *board;
 	struct list_head runnable;
+	struct list_head storing; /* clients that have had a peer's memory */
 	u64 tick_at;
+	u64 alarm_at;
 };
 
 struct fabric {
@@ -22,8 +24,12 @@ struct fabric {
 	struct list_head runnable;
 	struct list_head clients;
 	struct list_head waking; /* clients that may have become ready */
-	u64 tick_at; /* no tick is due before this */
+	struct list_head peer_regions;
+	u64 boards_at; /* no tick or alarm is due before this */
 	u64 model_at;
+	u32 epoch; /* the model's, as of the published ways */
+	u32 last_way;
+	bool ways_stale; /* a way that was not clear may be so now */
 };
 
 int fabric_start(struct fabric *fabric, const struct server_options *options,

@@ -5,7 +5,7 @@
 #include <common/parts.h>
 
 #include "lib/mport/manage.h"
-#include "sim/server/client.h"
+#include "sim/server/region.h"
 
 static __printf(3, 4) int refuse(struct memory_message *message, int error,
 				 const char *format, ...)
@@ -72,19 +72,17 @@ static int open_endpoint(struct client *client, struct memory_message *message)
 	/* Whoever can reach the socket owns the fabric. */
 	struct riovc_caller caller = { .privileged = true };
 	socklen_t size = sizeof(struct ucred);
-	struct riovc_core *core;
 	unsigned long mport = 0;
 	struct ucred peer;
 	int error;
 
-	if (client->endpoint)
+	if (client->file.endpoint)
 		return refuse(message, -EALREADY,
 			      "this connection already has its mport");
 	error = find_mport(client->fabric, message, &mport);
 	if (error)
 		return error;
-	core = fabric_core(client->fabric, min_t(u64, mport, U32_MAX));
-	if (!core)
+	if (!fabric_core(client->fabric, min_t(u64, mport, U32_MAX)))
 		return refuse_mport(client->fabric, message, mport);
 
 	if (!getsockopt(client->socket, SOL_SOCKET, SO_PEERCRED, &peer,
@@ -92,7 +90,9 @@ static int open_endpoint(struct client *client, struct memory_message *message)
 		caller.pid = peer.pid;
 		caller.uid = peer.uid;
 	}
-	error = riovc_endpoint_open(core, client, &caller, &client->endpoint);
+	client->mport = &client->fabric->mports[mport];
+	client->file.pid = (pid_t)caller.pid;
+	error = board_open(client->mport->board, &client->file, &caller);
 	if (error)
 		return refuse(message, error, "cannot open mport %lu: %s",
 			      mport, strerror(-error));
@@ -107,7 +107,7 @@ static bool all_zero(const u8 *bytes, size_t size)
 static int refuse_size(const struct client *client)
 {
 	riovc_endpoint_explain(
-		client->endpoint,
+		client->file.endpoint,
 		"the structure sets fields that this fabric does not have");
 	return -E2BIG;
 }
@@ -122,8 +122,6 @@ static int call_endpoint(struct client *client, struct memory_message *message)
 	union riovc_call call;
 	int error;
 
-	if (!client->endpoint)
-		return refuse(message, -EBADF, "no mport is open");
 	if (!command || _IOC_TYPE(message->code) != _IOC_TYPE(command) ||
 	    _IOC_DIR(message->code) != _IOC_DIR(command))
 		return -ENOTTY;
@@ -139,7 +137,7 @@ static int call_endpoint(struct client *client, struct memory_message *message)
 	if (command == RIOVC_IOC_SETUP)
 		client->pool_limit = call.setup.pool_limit;
 
-	error = riovc_endpoint_call(client->endpoint, command, &call);
+	error = riovc_endpoint_call(client->file.endpoint, command, &call);
 	memset(message->data, 0, theirs);
 	memcpy(message->data, &call, common);
 	return error;
@@ -238,14 +236,43 @@ static int control(struct fabric *fabric, struct memory_message *message)
 		       0;
 }
 
+static int use_endpoint(struct client *client, struct memory_message *message)
+{
+	const char *why = NULL;
+	int error;
+
+	if (!client->file.endpoint)
+		return refuse(message, -EBADF, "no mport is open");
+	switch (message->type) {
+	case MEMORY_CALL:
+		return call_endpoint(client, message);
+	case MEMORY_READY:
+		return riovc_endpoint_ready(client->file.endpoint);
+	case MEMORY_ATTACH:
+		error = client_attach(client);
+		why = client_shortage();
+		break;
+	default:
+		error = regions_answer(client, message, &why);
+		break;
+	}
+	return error ? refuse(message, error, "%s", why) : 0;
+}
+
 int request_answer(struct client *client, struct memory_message *message)
 {
 	switch (message->type) {
 	case MEMORY_OPEN:
 		return open_endpoint(client, message);
 	case MEMORY_CALL:
-		return call_endpoint(client, message);
+	case MEMORY_ATTACH:
+	case MEMORY_READY:
+	case MEMORY_REGION:
+	case MEMORY_ALIAS:
+	case MEMORY_FETCH:
+		return use_endpoint(client, message);
 	case MEMORY_MAP:
+		client->answer_fd = client->rings;
 		return client->shared ?
 			       0 :
 			       refuse(message, -EINVAL,

@@ -63,7 +63,10 @@ static void close_loop(const struct server *server)
 		close(server->epoll);
 }
 
-/* Each client costs five. The command has started, and keeps the old limit. */
+/*
+ * Each client costs six, and each region one. The command has started, and
+ * keeps the old limit.
+ */
 static void allow_descriptors(void)
 {
 	struct rlimit limit;
@@ -114,8 +117,6 @@ static void set_timer(struct server *server)
 /* @later are the events after this one, which may be the same client's. */
 static void serve(struct client *client, struct epoll_event *later, int count)
 {
-	/* In the kernel, a kick has done its work when the next call comes. */
-	fabric_run(client->fabric);
 	if (client_serve(client))
 		return;
 	while (count--)
@@ -133,8 +134,7 @@ static void dispatch(struct server *server, struct epoll_event *events,
 		return;
 	switch (*source) {
 	case SOURCE_KICK:
-		riovc_endpoint_kick(
-			container_of(source, struct client, on_kick)->endpoint);
+		client_attend(container_of(source, struct client, on_kick));
 		break;
 	case SOURCE_SOCKET:
 		serve(container_of(source, struct client, on_socket),
