@@ -9,17 +9,24 @@
 
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/message.h"
+#include "tools/rioctl/output.h"
 #include "tools/rioctl/target.h"
 
 #define DAY_MS 86400000ULL
 #define PATIENCE_MS 1000
 #define WINDOW_MAX 4096
+#define WAKE_FRAMES_MAX 2048
+#define PATH_AUTO 0
 #define BATCH_BYTES (256U << 10)
 
 static u64 timeout_ms = UNSET;
 static u64 peer_timeout_ms = 10000;
 static u64 window = UNSET;
 static u64 ack_policy = RIOVC_ACK_ADAPTIVE;
+static u64 path = UNSET;
+static u64 spin_us = UNSET;
+static u64 wake_frames = UNSET;
+static u64 wake_delay_us = UNSET;
 
 const struct setting channel_settings[] = {
 	{ "timeout", "SECONDS", "wait this long for the peer to open its end",
@@ -31,6 +38,16 @@ const struct setting channel_settings[] = {
 	/* In the order of enum riovc_ack_policy. */
 	{ "ack", "adaptive|half-queue", "when this end acknowledges",
 	  VALUE_CHOICE, .value = &ack_policy },
+	{ "path", "auto|mailbox", "auto takes the direct path where it can",
+	  VALUE_CHOICE, .value = &path },
+	{ "spin", "MICROSECONDS", "poll this long before sleeping (default 0)",
+	  VALUE_NUMBER, .value = &spin_us, .max = U32_MAX },
+	{ "wake-after", "FRAMES", "wake once this many wait (default 1)",
+	  VALUE_NUMBER, .value = &wake_frames, .min = 1,
+	  .max = WAKE_FRAMES_MAX },
+	{ "wake-delay", "MICROSECONDS",
+	  "or this long after the first (default 100)", VALUE_NUMBER,
+	  .value = &wake_delay_us, .max = RIOVC_PACE_MICROSECONDS_MAX },
 	{}
 };
 
@@ -113,6 +130,10 @@ static int open_with(struct channel_end *end, struct riovc_options *options)
 		{ RIOVC_OPT_PEER_TIMEOUT, peer_timeout_ms },
 		{ RIOVC_OPT_WINDOW, window },
 		{ RIOVC_OPT_ACK_POLICY, ack_policy },
+		{ RIOVC_OPT_DIRECT, path == UNSET ? UNSET : path == PATH_AUTO },
+		{ RIOVC_OPT_SPIN, spin_us },
+		{ RIOVC_OPT_WAKE_FRAMES, wake_frames },
+		{ RIOVC_OPT_WAKE_DELAY, wake_delay_us },
 	};
 	sigset_t all, before;
 	int error = 0;
@@ -271,4 +292,15 @@ unsigned int channel_batch(u64 size)
 u64 channel_stat(const struct channel_end *end, enum riovc_stat stat)
 {
 	return max_t(s64, riovc_stat(end->channel, stat), 0);
+}
+
+void channel_put_path(const struct channel_end *end, struct json_object *record)
+{
+	put_text(record, "path",
+		 riovc_path_name(channel_stat(end, RIOVC_STAT_PATH)));
+	put_text(record, "receive_path",
+		 riovc_path_name(channel_stat(end, RIOVC_STAT_RECEIVE_PATH)));
+	put_text(record, "path_reason",
+		 riovc_path_reason_text(
+			 channel_stat(end, RIOVC_STAT_PATH_REASON)));
 }

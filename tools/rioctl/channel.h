@@ -16,6 +16,8 @@
 /* How often a wait stops to look at the clock and at signals. */
 #define CHANNEL_TICK_MS 200
 
+struct json_object;
+
 struct channel_end {
 	struct riovc_context *context;
 	struct riovc_channel *channel;
@@ -49,5 +51,8 @@ int channel_peer_timeout(void);
 /* How many messages of @size bytes to handle at once. */
 unsigned int channel_batch(u64 size);
 u64 channel_stat(const struct channel_end *end, enum riovc_stat stat);
+/* Add to a report which paths the channel takes, and why. */
+void channel_put_path(const struct channel_end *end,
+		      struct json_object *record);
 
 #endif

@@ -73,11 +73,15 @@ struct globals {
 extern struct globals globals;
 extern const struct setting global_settings[];
 
+extern const struct object db_object;
+extern const struct object dma_object;
+extern const struct object mbox_object;
 extern const struct object mport_object;
 extern const struct object perf_object;
 extern const struct object reg_object;
 extern const struct object sim_object;
 extern const struct object vc_object;
+extern const struct object window_object;
 
 /* @objects ends with NULL. */
 int command_run(const struct object *const *objects, int argc, char **argv);

@@ -8,7 +8,8 @@
 #include "tools/rioctl/message.h"
 
 static const struct object *const objects[] = {
-	&mport_object, &reg_object, &vc_object, &perf_object, &sim_object, NULL,
+	&mport_object,	&reg_object, &vc_object,   &perf_object, &dma_object,
+	&window_object, &db_object,  &mbox_object, &sim_object,	 NULL,
 };
 
 /*

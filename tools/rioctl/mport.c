@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* rioctl mport: this machine's RapidIO ports. */
+#include <pwd.h>
+
 #include <riovc/mport.h>
 
 #include "tools/rioctl/message.h"
@@ -7,6 +9,25 @@
 #include "tools/rioctl/target.h"
 
 #define MAILBOX_MAX 3
+
+static void put_services(struct json_object *services, u32 has)
+{
+	put_flag(services, "dma", has & RIOVC_SERVICE_DMA);
+	put_flag(services, "inbound_windows", has & RIOVC_SERVICE_INBOUND);
+	put_flag(services, "outbound_windows", has & RIOVC_SERVICE_OUTBOUND);
+}
+
+static void put_grants(struct json_object *grants,
+		       const struct riovc_mport_info *info)
+{
+	for (u32 i = 0; i < info->grant_count; i++) {
+		const struct passwd *user = getpwuid(info->grants[i]);
+		struct json_object *grant = add_record(grants);
+
+		put_number(grant, "uid", info->grants[i]);
+		put_text(grant, "user", user ? user->pw_name : NULL);
+	}
+}
 
 static int add_mport(const struct riovc_mport_info *info, void *list)
 {
@@ -22,6 +43,8 @@ static int add_mport(const struct riovc_mport_info *info, void *list)
 	put_number(mport, "mailbox", info->mailbox);
 	put_flag(mport, "mailbox_open", info->mailbox_open);
 	put_counters(mport, "drops", riovc_drop_name, info->drops);
+	put_services(put_record(mport, "services"), info->services);
+	put_grants(put_list(mport, "grants"), info);
 
 	traffic = put_record(mport, "traffic");
 	put_number(traffic, "tx_messages", info->tx_messages);
@@ -83,23 +106,50 @@ static int show(char **operands)
 
 static u64 new_id = UNSET;
 static u64 new_mailbox = UNSET;
+static const char *grant_user, *revoke_user;
 
 static const struct setting set_settings[] = {
 	{ "id", "ID", "take this id, and enable the port", VALUE_NUMBER,
 	  .value = &new_id, .max = TARGET_ID_MAX - 1 },
 	{ "mailbox", "N", "carry channels in this mailbox", VALUE_NUMBER,
 	  .value = &new_mailbox, .max = MAILBOX_MAX },
+	{ "grant", "USER", "let this user's channels take the direct path",
+	  VALUE_TEXT, .value = &grant_user },
+	{ "revoke", "USER", "take that back", VALUE_TEXT,
+	  .value = &revoke_user },
 	{}
 };
+
+/* As for chown, a name wins over a number. NULL gives UNSET. */
+static int parse_user(const char *text, u64 *uid)
+{
+	const struct passwd *user = text ? getpwnam(text) : NULL;
+
+	*uid = user ? user->pw_uid : UNSET;
+	if (!text || user || (value_is_number(text, uid) && *uid < U32_MAX))
+		return STATUS_DONE;
+	return complain(STATUS_USAGE,
+			"'%s' is neither a user's name nor an id from 0 to %u",
+			text, U32_MAX - 1);
+}
 
 static int set_mport(char **operands)
 {
 	struct riovc_mport *mport;
-	int status;
+	u64 granted, revoked;
+	int status = parse_user(grant_user, &granted) ?:
+			     parse_user(revoke_user, &revoked);
 
-	if (new_id == UNSET && new_mailbox == UNSET)
+	if (status)
+		return status;
+	if (new_id == UNSET && new_mailbox == UNSET && !grant_user &&
+	    !revoke_user)
+		return complain(
+			STATUS_USAGE,
+			"mport set needs --id, --mailbox, --grant or --revoke");
+	if (grant_user && granted == revoked)
 		return complain(STATUS_USAGE,
-				"mport set needs --id, --mailbox or both");
+				"--grant and --revoke name the same user");
 	status = target_choose_mport();
 	if (status)
 		return status;
@@ -117,20 +167,25 @@ static int set_mport(char **operands)
 			riovc_mport_set_mailbox(mport, new_mailbox));
 	if (!status && new_id != UNSET)
 		status = library_status(riovc_mport_set_id(mport, new_id));
+	if (!status && revoke_user)
+		status = library_status(riovc_mport_revoke(mport, revoked));
+	if (!status && grant_user)
+		status = library_status(riovc_mport_grant(mport, granted));
 	riovc_mport_close(mport);
 	return status;
 }
 
 static const struct verb show_verb = {
 	.name = "show",
-	.summary = "List mports, their traffic and drops, and their users",
+	.summary = "List mports, their services, grants, traffic and users",
 	.details = "Without -n it lists every mport.",
 	.run = show,
 };
 
 static const struct verb set_verb = {
 	.name = "set",
-	.summary = "Give an mport its id or its mailbox",
+	.summary =
+		"Give an mport its id or its mailbox, or grant the direct path",
 	.details =
 		"Every node must use the same mailbox. It needs CAP_SYS_RAWIO.",
 	.settings = { set_settings },

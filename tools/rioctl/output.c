@@ -86,10 +86,10 @@ void put_optional(struct json_object *record, const char *key, s64 value)
 		put_number(record, key, value);
 }
 
-void put_hex(struct json_object *record, const char *key, u32 value)
+void put_hex(struct json_object *record, const char *key, u64 value)
 {
 	put_cell(record, key, json_object_new_uint64(value),
-		 format_text("0x%08x", value));
+		 format_text("0x%08" PRIx64, value));
 }
 
 static void put_digits(struct json_object *record, const char *key, char *text)

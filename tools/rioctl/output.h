@@ -23,8 +23,8 @@ void put_text(struct json_object *record, const char *key, const char *text);
 void put_number(struct json_object *record, const char *key, u64 value);
 /* A negative value is null. */
 void put_optional(struct json_object *record, const char *key, s64 value);
-/* A number in JSON, and eight hex digits in text. */
-void put_hex(struct json_object *record, const char *key, u32 value);
+/* A number in JSON, and at least eight hex digits in text. */
+void put_hex(struct json_object *record, const char *key, u64 value);
 /* A measurement, which is rounded; and a setting, which is not. */
 void put_real(struct json_object *record, const char *key, double value);
 void put_exact(struct json_object *record, const char *key, double value);

@@ -186,8 +186,7 @@ static void report(const struct test *test, struct run *run)
 	put_text(record, "test", test->name);
 	put_text(record, "node", target.local->name);
 	put_optional(record, "peer", end->peer);
-	put_text(record, "path",
-		 riovc_path_name(channel_stat(end, RIOVC_STAT_PATH)));
+	channel_put_path(end, record);
 	put_number(record, "size", size);
 	put_number(record, "count", count);
 	put_real(record, "seconds", (double)run->elapsed_ns / NSEC_PER_SEC);

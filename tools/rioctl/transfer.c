@@ -100,6 +100,7 @@ static void log_report(const struct transfer *transfer, const char *event)
 	put_number(record, "duplicates",
 		   channel_stat(end, RIOVC_STAT_DROPS_DUPLICATE));
 	put_number(record, "acks", channel_stat(end, RIOVC_STAT_ACKS));
+	channel_put_path(end, record);
 	message_set_transient(NULL);
 	print_line(stderr, record);
 }

@@ -27,10 +27,13 @@ static int add_channel(const struct riovc_channel_info *info, void *user)
 	put_text(channel, "peer_name", target_peer_name(info->peer));
 	put_text(channel, "state", riovc_state_name(info->state));
 	put_text(channel, "path", riovc_path_name(info->path));
+	put_text(channel, "receive_path", riovc_path_name(info->receive_path));
 	put_number(channel, "window", info->window);
 	put_number(channel, "credit", info->credit);
 	put_number(channel, "retransmits", info->retransmits);
 	put_number(channel, "pid", info->pid);
+	put_text(channel, "path_reason",
+		 riovc_path_reason_text(info->path_reason));
 
 	traffic = put_record(channel, "traffic");
 	put_number(traffic, "mport", info->mport);
@@ -66,7 +69,7 @@ static const struct verb show_verb = {
 	.summary = "List the open ends of channels",
 	.details =
 		"Without -n it covers every mport. States: UC, URP and UBB while connecting,\n"
-		"NM normal, CGST out of credit, HG suspended, DEL closed.",
+		"NM normal, CGST out of credit, HG suspended, DEL closed. PATH is for sending.",
 	.max_operands = 1,
 	.run = show,
 };

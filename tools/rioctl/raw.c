@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include <common/parts.h>
+#include <uapi/riovc_raw.h>
+
+#include "tools/rioctl/channel.h"
+#include "tools/rioctl/message.h"
+#include "tools/rioctl/raw.h"
+#include "tools/rioctl/target.h"
+
+#define ADDRESS_END (1ULL << RIOVC_ADDRESS_BITS)
+#define TI_PREFIX "ti:"
+
+struct raw_pacing raw_pacing = { .events = 1, .microseconds = 100 };
+
+const struct setting raw_pacing_settings[] = {
+	{ "wake-after", "N", "wake once this many wait (default 1; 0 polls)",
+	  VALUE_NUMBER, .value = &raw_pacing.events, .max = 1 << 20 },
+	{ "wake-delay", "MICROSECONDS",
+	  "or this long after the first (default 100)", VALUE_NUMBER,
+	  .value = &raw_pacing.microseconds,
+	  .max = RIOVC_PACE_MICROSECONDS_MAX },
+	{}
+};
+
+int raw_find_peer(struct raw_peer *peer, const char *name)
+{
+	const struct plan_node *node;
+	int status = target_choose_mport();
+
+	*peer = (struct raw_peer){ .name = name };
+	status = status ?: target_parse_peer(name, &peer->id);
+	if (status)
+		return status;
+	if (peer->id == target.local->id)
+		return complain(
+			STATUS_USAGE,
+			"the peer is this mport, %s; choose the local end with -n",
+			target.local->name);
+	node = target.plan ? plan_node_by_id(target.plan, peer->id) : NULL;
+	peer->part = node ? node->part->name : "";
+	return STATUS_DONE;
+}
+
+int raw_open(struct raw_peer *peer)
+{
+	return library_status(riovc_raw_open(target.local->number, &peer->raw));
+}
+
+int raw_check_readable(const struct raw_peer *peer, const char *advice)
+{
+	if (strcmp(peer->part, "fpga") != 0)
+		return STATUS_DONE;
+	return complain(
+		STATUS_USAGE,
+		"%s is an fpga, which takes only writes and doorbells and cannot be read%s",
+		peer->name, advice);
+}
+
+int raw_status(int result)
+{
+	if (result == -EINVAL)
+		return complain(STATUS_USAGE, "%s", riovc_last_error());
+	return library_status(result);
+}
+
+int raw_parse_address(const char *text, u64 *address)
+{
+	if (value_is_number(text, address) && *address < ADDRESS_END)
+		return STATUS_DONE;
+	return complain(
+		STATUS_USAGE,
+		"ADDRESS is a number of %d bits, up to 0x%llx (decimal or 0x), not '%s'",
+		RIOVC_ADDRESS_BITS, ADDRESS_END - 1, text);
+}
+
+int raw_parse_length(const char *label, const char *text, u64 max, u64 *length)
+{
+	struct setting setting = { .kind = VALUE_BYTES, .min = 1, .max = max };
+
+	setting.value = length;
+	return value_parse(&setting, label, text);
+}
+
+int raw_check_span(u64 address, u64 length)
+{
+	if (length <= ADDRESS_END - address)
+		return STATUS_DONE;
+	return complain(STATUS_USAGE,
+			"addresses have %d bits, and %" PRIu64
+			" bytes at 0x%" PRIx64 " pass them",
+			RIOVC_ADDRESS_BITS, length, address);
+}
+
+static int parse_ti_doorbell(const char *text, u64 *info)
+{
+	char *reg_text = must(strdup(text + strlen(TI_PREFIX)));
+	char *dot = strchr(reg_text, '.');
+	bool well_formed = false;
+	u64 reg, bit;
+	int result;
+
+	if (dot) {
+		*dot = '\0';
+		well_formed = value_is_number(reg_text, &reg) &&
+			      value_is_number(dot + 1, &bit) &&
+			      (reg | bit) <= U32_MAX;
+	}
+	free(reg_text);
+	if (!well_formed)
+		return complain(
+			STATUS_USAGE,
+			"a TI doorbell is ti:REGISTER.BIT, such as ti:1.7, not '%s'",
+			text);
+	result = riovc_ti_doorbell(reg, bit);
+	*info = result;
+	return raw_status(result);
+}
+
+int raw_parse_info(const struct raw_peer *peer, const char *text, u64 *info)
+{
+	unsigned int reg, bit;
+
+	if (!strncasecmp(text, TI_PREFIX, strlen(TI_PREFIX)))
+		return parse_ti_doorbell(text, info);
+	if (!value_is_number(text, info) || *info > U16_MAX)
+		return complain(
+			STATUS_USAGE,
+			"a doorbell's INFO is a number from 0 to 0xffff (decimal or 0x) or ti:REGISTER.BIT, not '%s'",
+			text);
+	if (peer &&
+	    (!strcmp(peer->part, "c6472") || !strcmp(peer->part, "c6474")) &&
+	    riovc_ti_doorbell_decode(*info, &reg, &bit))
+		return complain(STATUS_USAGE,
+				"%s is a %s: %s; use ti:REGISTER.BIT",
+				peer->name, peer->part, riovc_last_error());
+	return STATUS_DONE;
+}
+
+static volatile sig_atomic_t signalled;
+
+static void note_signal(int number)
+{
+	signalled = true;
+}
+
+void raw_ready(void)
+{
+	static const int endings[] = { SIGHUP, SIGINT, SIGTERM };
+	/* A second signal ends a listener whose output is blocked. */
+	const struct sigaction action = {
+		.sa_handler = note_signal, .sa_flags = SA_RESTART | SA_RESETHAND
+	};
+	struct sigaction before;
+
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		if (!sigaction(endings[i], NULL, &before) &&
+		    before.sa_handler != SIG_IGN)
+			sigaction(endings[i], &action, NULL);
+	fputs("ready\n", stderr);
+}
+
+int raw_patience(u64 since_ns, u64 limit_ms)
+{
+	const u64 waited_ms = (clock_ns() - since_ns) / NSEC_PER_MSEC;
+
+	if (signalled || waited_ms >= limit_ms)
+		return 0;
+	return (int)min_t(u64, limit_ms - waited_ms, CHANNEL_TICK_MS);
+}
