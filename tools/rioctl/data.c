@@ -11,7 +11,7 @@
 #include "tools/rioctl/message.h"
 
 #define LINE_BYTES 16
-#define FIRST_ROOM (64U << 10)
+#define BLOCK_BYTES (64U << 10)
 
 static bool hex;
 
@@ -77,7 +77,7 @@ int data_load(struct data *data, const char *path, size_t max)
 	if (status)
 		return status;
 	while (!status && data->length == room && room <= max) {
-		room = min_t(size_t, room * 2 ?: FIRST_ROOM, max + 1);
+		room = min_t(size_t, room * 2 ?: BLOCK_BYTES, max + 1);
 		data->bytes = must(realloc(data->bytes, room));
 		status = input_read(&input, data->bytes + data->length,
 				    room - data->length, &got);
@@ -115,6 +115,17 @@ static void print_dump(u64 address, const u8 *bytes, size_t length)
 	putchar('\n');
 }
 
+/* Some file systems cannot write() straight from a window. */
+static void print_bytes(const u8 *bytes, size_t length)
+{
+	static u8 copy[BLOCK_BYTES];
+
+	for (size_t part; length; bytes += part, length -= part) {
+		part = min_t(size_t, length, sizeof(copy));
+		fwrite(memcpy(copy, bytes, part), 1, part, stdout);
+	}
+}
+
 int data_flush(void)
 {
 	if (!fflush(stdout) && !ferror(stdout))
@@ -133,7 +144,7 @@ int data_print(u64 address, const u8 *bytes, size_t length)
 	} else if (hex || isatty(STDOUT_FILENO)) {
 		print_dump(address, bytes, length);
 	} else {
-		fwrite(bytes, 1, length, stdout);
+		print_bytes(bytes, length);
 	}
 	return data_flush();
 }

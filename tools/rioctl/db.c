@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/data.h"
