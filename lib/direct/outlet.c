@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Writing into the peer's memory. A message of one frame is stored through a
+ * window, and a longer one is placed by DMA, straight from its clusters.
+ */
+#include "lib/channel/channel.h"
+#include "lib/direct/slot.h"
+
+#define SPANS_MAX 32
+/* So many losses in a row are not chance, and the mailbox does better. */
+#define STRIKES_MAX 256
+
+static u16 placed_so_far(const struct riovc_channel *channel)
+{
+	return READ_ONCE(flow_status(&channel->flow)->placed);
+}
+
+static bool is_open(const struct direct *direct, enum riovc_landing_kind kind,
+		    u32 sequence)
+{
+	const struct outlet *outlet = &direct->outlets[kind];
+
+	return outlet->state == OUTLET_READY && !direct->paused &&
+	       before(sequence, outlet->limit);
+}
+
+static bool can_place(struct riovc_channel *channel,
+		      const struct riovc_buf *frame)
+{
+	struct direct *direct = &channel->direct;
+
+	if (!frame_is_long(frame) ||
+	    !is_open(direct, RIOVC_LANDING_BULK, frame->sequence) ||
+	    frame->cluster->pool != &channel->flow.endpoint->pool)
+		return false;
+	if (unlikely(direct->stuck))
+		direct->stuck = placed_so_far(channel) != direct->placed_end;
+	return !direct->stuck;
+}
+
+void outlet_place(struct riovc_channel *channel, struct riovc_buf *frame,
+		  struct riovc_desc *desc)
+{
+	struct direct *direct = &channel->direct;
+
+	if (!can_place(channel, frame))
+		return;
+	/* The driver is done with it, and 16 bits must not fall far behind. */
+	if (placed_so_far(channel) == direct->placed_end)
+		WRITE_ONCE(flow_status(&channel->flow)->placed,
+			   (u16)frame->sequence);
+	direct->placed_end = frame->sequence + 1;
+	frame->flags |= MBLK_PLACED;
+	desc->flags |= RIOVC_DESC_PLACE;
+	desc->token = (u32)hash_payload(frame->cluster->data, frame->size);
+	channel->stats[RIOVC_STAT_FRAMES_PLACED]++;
+}
+
+void outlet_polled(struct riovc_channel *channel)
+{
+	channel->direct.placed_at_poll = placed_so_far(channel);
+}
+
+bool outlet_was_placed(const struct riovc_channel *channel,
+		       const struct riovc_buf *frame)
+{
+	const struct direct *direct = &channel->direct;
+
+	return direct->stuck ||
+	       (s16)(frame->sequence - direct->placed_at_poll) < 0;
+}
+
+/*
+ * The channel has waited long. If that is for a DMA, let the mailbox go ahead:
+ * nothing more is placed until the DMA ends, so it can harm no later frame.
+ */
+void outlet_despair(struct riovc_channel *channel)
+{
+	struct direct *direct = &channel->direct;
+
+	direct->stuck = placed_so_far(channel) != direct->placed_end;
+}
+
+void outlet_lost(struct riovc_channel *channel)
+{
+	if (++channel->direct.strikes == STRIKES_MAX)
+		direct_pause(channel);
+}
+
+static void extend(struct outlet *outlet, bool clear, u32 total, u32 limit)
+{
+	if (clear && before(outlet->limit, limit))
+		outlet->limit = limit;
+	else if (before(outlet->limit, total))
+		outlet->limit = total; /* or it would wrap into the future */
+}
+
+void outlet_credit(struct riovc_channel *channel, const struct ack_head *ack)
+{
+	struct outlet *outlets = channel->direct.outlets;
+	const u32 total = be32_to_cpu(ack->total);
+	const u32 limit = total + be16_to_cpu(ack->allow);
+	const u16 flags = be16_to_cpu(ack->flags);
+
+	extend(&outlets[RIOVC_LANDING_FRAMES], flags & ACK_FRAMES_CLEAR, total,
+	       limit);
+	extend(&outlets[RIOVC_LANDING_BULK], flags & ACK_BULK_CLEAR, total,
+	       limit);
+}
+
+/* The stores before @next are out. Ring the reader, if it has asked. */
+static void tell_driver(struct riovc_channel *channel,
+			enum riovc_landing_kind kind, u32 next)
+{
+	struct riovc_status *status = flow_status(&channel->flow);
+	struct outlet *outlet = &channel->direct.outlets[kind];
+	u32 wake_until;
+
+	WRITE_ONCE(status->stored[kind], next);
+	/* Pairs with the driver's, between the same two fields. */
+	smp_mb();
+	wake_until = READ_ONCE(status->wake_until[kind]);
+	if (likely(wake_until == outlet->wake_until && !outlet->must_ring))
+		return;
+
+	outlet->wake_until = wake_until;
+	outlet->must_ring = before(next, wake_until);
+	channel->direct.bells |= BIT(kind);
+	channel_owe(channel, OWE_DIRECT);
+}
+
+/*
+ * The checksum is what makes a slot whole. The sequence goes last only to spare
+ * a polling reader the work of finding that out.
+ */
+static inline void write_header(u8 *slot, const struct slot_header *header)
+{
+	const size_t first = sizeof(header->sequence);
+
+	memcpy(slot + first, (const u8 *)header + first,
+	       sizeof(*header) - first);
+	/* After the payload, where the memory allows. */
+	smp_store_release((__be32 *)slot, header->sequence);
+}
+
+static inline void store_frame(struct riovc_channel *channel,
+			       struct riovc_buf *frame, u8 *base,
+			       struct port_span *span)
+{
+	const u32 slots = channel->direct.outlets[RIOVC_LANDING_FRAMES].slots;
+	const u32 payload = slot_payload_offset(frame->size);
+	const u8 *data = frame->cluster->data;
+	struct slot_header header = {
+		.sequence = cpu_to_be32(frame->sequence),
+		.length = cpu_to_be16(frame->size),
+	};
+	u16 flags = frame->flags & MBLK_MORE;
+
+	if (acker_has_rider(channel)) {
+		header.ack = acker_rider(channel);
+		flags |= RIOVC_DESC_ACK;
+	}
+	header.flags = cpu_to_be16(flags);
+	header.checksum = slot_checksum(&header,
+					hash_payload(data, frame->size));
+
+	span->offset = slot_offset(slots, frame->sequence);
+	span->length = payload + frame->size;
+	memcpy(base + span->offset + payload, data, frame->size);
+	write_header(base + span->offset, &header);
+	frame->flags |= MBLK_STORED;
+}
+
+static inline struct riovc_buf *next_to_store(struct riovc_channel *channel)
+{
+	struct riovc_buf *frame = sender_peek(&channel->sender);
+
+	if (!frame ||
+	    !is_open(&channel->direct, RIOVC_LANDING_FRAMES, frame->sequence) ||
+	    (unlikely(frame_is_long(frame)) && can_place(channel, frame)))
+		return NULL;
+	return frame;
+}
+
+void outlet_store(struct riovc_channel *channel)
+{
+	struct port_region *region =
+		&channel->direct.outlets[RIOVC_LANDING_FRAMES].region;
+	struct port *port = channel->flow.endpoint->port;
+	struct riovc_buf *frame = next_to_store(channel);
+	struct port_span spans[SPANS_MAX];
+
+	if (!frame || unlikely(channel->suspended))
+		return;
+	do {
+		u8 *base = port->ops->begin_stores(port, region);
+		unsigned int count = 0;
+
+		do {
+			store_frame(channel, frame, base, &spans[count++]);
+			sender_launch(channel, frame);
+			frame = next_to_store(channel);
+		} while (frame && count < SPANS_MAX);
+		port->ops->flush(port, region, spans, count);
+		channel->stats[RIOVC_STAT_FRAMES_STORED] += count;
+	} while (frame);
+
+	tell_driver(channel, RIOVC_LANDING_FRAMES, channel->sender.sent);
+	sender_await_ack(channel);
+}
+
+/* Returns false if the ACK must go through the mailbox. */
+bool outlet_store_ack(struct riovc_channel *channel)
+{
+	struct direct *direct = &channel->direct;
+	struct outlet *outlet = &direct->outlets[RIOVC_LANDING_ACKS];
+	const struct port_span span = { 0, sizeof(struct slot_header) };
+	struct port *port = channel->flow.endpoint->port;
+	struct slot_header header;
+
+	if (outlet->state != OUTLET_READY || !acker_is_plain(channel))
+		return false;
+	header = (struct slot_header){
+		.sequence = cpu_to_be32(direct->acks_stored++),
+		.flags = cpu_to_be16(RIOVC_DESC_ACK),
+		.ack = acker_plain(channel),
+	};
+	header.checksum = slot_checksum(&header, 0);
+	write_header(port->ops->begin_stores(port, &outlet->region), &header);
+	port->ops->flush(port, &outlet->region, &span, 1);
+	tell_driver(channel, RIOVC_LANDING_ACKS, direct->acks_stored);
+	return true;
+}
