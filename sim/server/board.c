@@ -313,22 +313,13 @@ void board_raise(void *mport, enum model_line line)
 	board_request_run(board);
 }
 
-static bool is_raw(const struct board *board, u32 mailbox)
-{
-	return mailbox != riovc_core_mailbox(board->core);
-}
-
 static void call_back(struct board *board, const struct model_event *event)
 {
 	switch (event->kind) {
 	case MODEL_EVENT_SENT:
-		if (!(board->outbound & BIT(event->mailbox)))
-			break;
-		if (is_raw(board, event->mailbox))
+		if (board->outbound & BIT(event->mailbox))
 			riovc_core_raw_sent(board->core, event->mailbox,
 					    event->slot);
-		else
-			riovc_core_sent(board->core, event->slot);
 		break;
 	case MODEL_EVENT_RECEIVED:
 		board->receiving |= board->inbound & BIT(event->mailbox);
@@ -375,9 +366,7 @@ static void receive(struct board *board)
 	board->receiving = 0;
 	for (mailbox = 0; wanted >> mailbox; mailbox++)
 		if (wanted & BIT(mailbox) &&
-		    (is_raw(board, mailbox) ?
-			     riovc_core_raw_receive(board->core, mailbox) :
-			     riovc_core_receive(board->core)))
+		    riovc_core_raw_receive(board->core, mailbox))
 			go_on_receiving(board, BIT(mailbox));
 }
 
