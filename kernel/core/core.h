@@ -24,7 +24,7 @@ struct riovc_endpoint;
 
 #define RIOVC_MAILBOX_DEFAULT 0
 #define RIOVC_DOORBELL_DEFAULT 0xf7c0
-/* The driver's doorbells: the first finds peers, and the rest wake channels. */
+/* The driver's doorbells: the first four find peers; the rest wake channels. */
 #define RIOVC_DOORBELL_COUNT 64
 #define RIOVC_QUOTA_DEFAULT 0x20000000U
 /* The most that Linux allocates in one piece without CMA. */
@@ -126,7 +126,10 @@ void riovc_core_destroy(struct riovc_core *core);
 void riovc_core_sent(struct riovc_core *core, int slot);
 void riovc_core_doorbell(struct riovc_core *core, u16 source, u16 target,
 			 u16 info);
-/* The same two for a mailbox that was taken whole, and so is not the config's. */
+/*
+ * As riovc_core_sent() and riovc_core_receive(), for any mailbox. They know
+ * whether it is the channels' or was taken whole, which can change.
+ */
 void riovc_core_raw_sent(struct riovc_core *core, u32 mailbox, int slot);
 bool riovc_core_raw_receive(struct riovc_core *core, u32 mailbox);
 /* These two need interrupts on: a tasklet will do. */

@@ -7,6 +7,8 @@
 
 #include "kernel/core/core.h"
 
+struct dma_lane;
+
 /*
  * Jobs for one peer that are not split start and end in the order in which they
  * were queued. Until a job has ended, its endpoint is not retired.
@@ -26,9 +28,21 @@ struct dma_job {
 	 * too; riovc_transmit() follows. It may queue another, or this one.
 	 */
 	void (*end)(struct dma_job *job, enum riovc_dma_fault fault);
+	/*
+	 * Optional, under the lock, and maybe more than once: it is held up by
+	 * an engine that has stopped moving. No more of it is started, so it
+	 * may end out of turn. Without this call a job waits.
+	 */
+	void (*stuck)(struct dma_job *job);
 
 	/* The rest is the scheduler's. */
 	struct list_head node;
+	struct dma_lane *lane;
+	u32 issued; /* bytes that have gone to engines */
+	u32 piece; /* the first that has not gone whole */
+	u32 piece_issued;
+	u32 transfers; /* that engines still have */
+	enum riovc_dma_fault fault;
 };
 
 /* These two sleep. A user holds the channels open, as long as it has jobs. */

@@ -12,22 +12,31 @@ struct usage {
 	u32 bindings;
 };
 
-static struct usage usage_of(const struct riovc_core *core, u32 uid)
+static void add_usage(struct usage *usage, const struct list_head *endpoints,
+		      u32 uid)
 {
 	const struct riovc_endpoint *endpoint;
-	struct usage usage = {};
 
-	list_for_each_entry(endpoint, &core->endpoints, node) {
+	list_for_each_entry(endpoint, endpoints, node) {
 		if (endpoint->caller.uid != uid)
 			continue;
-		usage.bytes += endpoint->pool_offset + endpoint->pool_size;
-		usage.endpoints++;
-		usage.bindings += endpoint->binding_count;
+		usage->bytes += endpoint->region_bytes + endpoint->pool_offset +
+				endpoint->pool_size;
+		usage->endpoints++;
+		usage->bindings += endpoint->binding_count;
 	}
+}
+
+static struct usage usage_of(const struct riovc_core *core, u32 uid)
+{
+	struct usage usage = {};
+
+	add_usage(&usage, &core->endpoints, uid);
+	add_usage(&usage, &core->closed, uid);
 	return usage;
 }
 
-static int check_quota(struct riovc_endpoint *endpoint, u32 bytes)
+int riovc_check_quota(struct riovc_endpoint *endpoint, u32 bytes)
 {
 	const struct riovc_core *core = endpoint->core;
 
@@ -37,7 +46,7 @@ static int check_quota(struct riovc_endpoint *endpoint, u32 bytes)
 		return 0;
 	return riovc_refuse(
 		&endpoint->why, -EDQUOT,
-		"this user's rings and pools have reached the driver's quota");
+		"this user's rings, pools and regions have reached the driver's quota");
 }
 
 /* One user must not take all of the mport's tokens. Needs no lock. */
@@ -51,12 +60,12 @@ int riovc_check_binding_share(struct riovc_endpoint *endpoint)
 			    "a user has at most 8192 channels on an mport");
 }
 
-bool riovc_endpoints_in_use(const struct riovc_core *core)
+bool riovc_endpoints_in_use(const struct riovc_core *core, bool raw)
 {
 	const struct riovc_endpoint *endpoint;
 
 	list_for_each_entry(endpoint, &core->endpoints, node)
-		if (endpoint->shared)
+		if (endpoint->shared || (raw && endpoint->region_count))
 			return true;
 	return false;
 }
@@ -67,6 +76,7 @@ int riovc_endpoint_open(struct riovc_core *core, void *file,
 {
 	struct riovc_endpoint *endpoint;
 	unsigned long flags;
+	unsigned int kind;
 
 	if (core->stopped)
 		return -ENODEV;
@@ -83,6 +93,8 @@ int riovc_endpoint_open(struct riovc_core *core, void *file,
 	endpoint->caller = *caller;
 	endpoint->number = ++core->last_endpoint;
 	INIT_LIST_HEAD(&endpoint->sending);
+	for (kind = 0; kind < RIOVC_QUEUE_KINDS; kind++)
+		riovc_pace_init(&endpoint->paces[kind]);
 
 	env_lock(&core->lock, flags);
 	list_add_tail(&endpoint->node, &core->endpoints);
@@ -92,30 +104,60 @@ int riovc_endpoint_open(struct riovc_core *core, void *file,
 	return 0;
 }
 
-void riovc_endpoint_close(struct riovc_endpoint *endpoint)
+static void retire(struct riovc_endpoint *endpoint)
 {
-	struct riovc_core *core = endpoint->core;
-	unsigned long flags;
+	const struct riovc_core *core = endpoint->core;
 	u32 i;
 
-	env_lock(&core->lock, flags);
-	list_del_init(&endpoint->sending);
 	list_del(&endpoint->node);
-	core->endpoint_count--;
-	env_unlock(&core->lock, flags);
-
-	/* With its bindings goes the last way for a frame to reach it. */
-	riovc_unbind_all(endpoint);
-
 	for (i = 0; i < endpoint->pool_size / RIOVC_SEGMENT_SIZE; i++)
 		core->ops->unshare(endpoint->file, endpoint->segments[i],
 				   RIOVC_SEGMENT_SIZE);
 	if (endpoint->shared)
 		core->ops->unshare(endpoint->file, endpoint->shared,
 				   endpoint->pool_offset);
+	core->ops->retire(endpoint->file);
+	env_free(endpoint->regions);
 	env_free(endpoint->segments);
 	env_free(endpoint->bindings);
 	env_free(endpoint);
+}
+
+void riovc_endpoints_reap(struct riovc_core *core)
+{
+	struct riovc_endpoint *endpoint, *next;
+	unsigned long flags;
+	bool in_use;
+
+	list_for_each_entry_safe(endpoint, next, &core->closed, node) {
+		env_lock(&core->lock, flags);
+		in_use = endpoint->jobs;
+		env_unlock(&core->lock, flags);
+		if (!in_use)
+			retire(endpoint);
+	}
+}
+
+void riovc_endpoint_close(struct riovc_endpoint *endpoint)
+{
+	struct riovc_core *core = endpoint->core;
+	unsigned long flags;
+	unsigned int kind;
+
+	env_lock(&core->lock, flags);
+	list_del_init(&endpoint->sending);
+	list_move_tail(&endpoint->node, &core->closed);
+	core->endpoint_count--;
+	endpoint->closed = true;
+	/* A timer that fires from now on has nothing to look at. */
+	for (kind = 0; kind < RIOVC_QUEUE_KINDS; kind++)
+		riovc_pace_init(&endpoint->paces[kind]);
+	env_unlock(&core->lock, flags);
+
+	/* With its bindings goes the last way for a frame to reach it. */
+	riovc_unbind_all(endpoint);
+	riovc_regions_release(endpoint);
+	riovc_reap(core);
 }
 
 static bool valid_ring(u32 entries)
@@ -192,7 +234,7 @@ static int set_up(struct riovc_endpoint *endpoint, struct riovc_setup *setup)
 				    "this file already has its rings");
 	error = lay_out(setup, &endpoint->why);
 	if (!error)
-		error = check_quota(endpoint, setup->pool_offset);
+		error = riovc_check_quota(endpoint, setup->pool_offset);
 	if (!error)
 		error = riovc_mailbox_open(core, &endpoint->why);
 	if (error)
@@ -230,7 +272,7 @@ static int grow_pool(struct riovc_endpoint *endpoint,
 			"a pool's size is a multiple of 64 KiB, up to its limit");
 	if (grow->size <= endpoint->pool_size)
 		return 0;
-	error = check_quota(endpoint, grow->size - endpoint->pool_size);
+	error = riovc_check_quota(endpoint, grow->size - endpoint->pool_size);
 	if (error)
 		return error;
 
@@ -251,8 +293,10 @@ static int grow_pool(struct riovc_endpoint *endpoint,
 	return 0;
 }
 
-static int get_info(struct riovc_core *core, struct riovc_info *info)
+static int get_info(const struct riovc_endpoint *endpoint,
+		    struct riovc_info *info)
 {
+	struct riovc_core *core = endpoint->core;
 	u16 id;
 	const int error = riovc_read_id(core, &id);
 
@@ -260,12 +304,15 @@ static int get_info(struct riovc_core *core, struct riovc_info *info)
 		return error;
 	*info = (struct riovc_info){
 		.abi_version = RIOVC_ABI_VERSION,
-		.features = RIOVC_FEATURE_CHANNELS | RIOVC_FEATURE_MAINTENANCE,
+		.features = RIOVC_FEATURE_CHANNELS | RIOVC_FEATURE_MAINTENANCE |
+			    RIOVC_FEATURE_RAW | core->config.features,
 		.mport = core->config.index,
 		.id = id,
 		.id_bits = core->config.id_bits,
 		.mailbox = core->config.mailbox,
 	};
+	if (riovc_granted(endpoint))
+		info->features |= RIOVC_FEATURE_DIRECT;
 	memcpy(info->name, core->name, sizeof(info->name));
 	return 0;
 }
@@ -283,9 +330,13 @@ static int get_reason(const struct riovc_endpoint *endpoint,
 u32 riovc_call_command(u32 nr)
 {
 	static const u32 commands[] = {
-		RIOVC_IOC_INFO,	  RIOVC_IOC_REASON, RIOVC_IOC_SETUP,
-		RIOVC_IOC_GROW,	  RIOVC_IOC_BIND,   RIOVC_IOC_REBIND,
-		RIOVC_IOC_UNBIND, RIOVC_IOC_MAINT,
+		RIOVC_IOC_INFO,	    RIOVC_IOC_REASON,	 RIOVC_IOC_SETUP,
+		RIOVC_IOC_GROW,	    RIOVC_IOC_BIND,	 RIOVC_IOC_REBIND,
+		RIOVC_IOC_UNBIND,   RIOVC_IOC_MAINT,	 RIOVC_IOC_RELEASE,
+		RIOVC_IOC_LANDING,  RIOVC_IOC_ATTACH,	 RIOVC_IOC_PACE,
+		RIOVC_IOC_BUFFER,   RIOVC_IOC_REGISTER,	 RIOVC_IOC_WINDOW,
+		RIOVC_IOC_QUEUE,    RIOVC_IOC_SUBSCRIBE, RIOVC_IOC_LIMITS,
+		RIOVC_IOC_DOORBELL,
 	};
 	unsigned int i;
 
@@ -295,26 +346,9 @@ u32 riovc_call_command(u32 nr)
 	return 0;
 }
 
-int riovc_endpoint_call(struct riovc_endpoint *endpoint, u32 command,
-			union riovc_call *call)
+static int call_for_channels(struct riovc_endpoint *endpoint, u32 command,
+			     union riovc_call *call)
 {
-	if (command == RIOVC_IOC_REASON)
-		return get_reason(endpoint, &call->reason);
-
-	endpoint->why = NULL;
-	if (endpoint->core->stopped)
-		return riovc_refuse(&endpoint->why, -ENODEV,
-				    "the mport is gone");
-
-	switch (command) {
-	case RIOVC_IOC_INFO:
-		return get_info(endpoint->core, &call->info);
-	case RIOVC_IOC_MAINT:
-		return riovc_maintain(endpoint, &call->maint);
-	case RIOVC_IOC_SETUP:
-		return set_up(endpoint, &call->setup);
-	}
-
 	if (!endpoint->shared)
 		return riovc_refuse(&endpoint->why, -EINVAL,
 				    "RIOVC_IOC_SETUP must come first");
@@ -328,8 +362,68 @@ int riovc_endpoint_call(struct riovc_endpoint *endpoint, u32 command,
 		return riovc_rebind(endpoint, &call->handle);
 	case RIOVC_IOC_UNBIND:
 		return riovc_unbind(endpoint, &call->handle);
+	case RIOVC_IOC_LANDING:
+		return riovc_landing_create(endpoint, &call->landing);
+	case RIOVC_IOC_ATTACH:
+		return riovc_attach(endpoint, &call->landing);
 	}
 	return -ENOTTY;
+}
+
+static int call_raw(struct riovc_endpoint *endpoint, u32 command,
+		    union riovc_call *call)
+{
+	if (!endpoint->caller.privileged)
+		return riovc_refuse(
+			&endpoint->why, -EPERM,
+			"raw DMA, windows, doorbells and mailboxes need CAP_SYS_RAWIO");
+
+	switch (command) {
+	case RIOVC_IOC_BUFFER:
+		return riovc_buffer_create(endpoint, &call->buffer);
+	case RIOVC_IOC_REGISTER:
+		return riovc_buffer_register(endpoint, &call->registration);
+	case RIOVC_IOC_WINDOW:
+		return riovc_buffer_window(endpoint, &call->window);
+	case RIOVC_IOC_QUEUE:
+		return riovc_queue_create(endpoint, &call->queue);
+	case RIOVC_IOC_SUBSCRIBE:
+		return riovc_subscribe(endpoint, &call->subscribe);
+	case RIOVC_IOC_LIMITS:
+		return riovc_limits(endpoint, &call->limits);
+	case RIOVC_IOC_DOORBELL:
+		return riovc_doorbell_send(endpoint, &call->doorbell);
+	}
+	return -ENOTTY;
+}
+
+int riovc_endpoint_call(struct riovc_endpoint *endpoint, u32 command,
+			union riovc_call *call)
+{
+	if (command == RIOVC_IOC_REASON)
+		return get_reason(endpoint, &call->reason);
+
+	endpoint->why = NULL;
+	/* Memory outlives the mport, so this does too. */
+	if (command == RIOVC_IOC_RELEASE)
+		return riovc_region_release(endpoint, &call->region);
+	if (endpoint->core->stopped)
+		return riovc_refuse(&endpoint->why, -ENODEV,
+				    "the mport is gone");
+
+	switch (command) {
+	case RIOVC_IOC_INFO:
+		return get_info(endpoint, &call->info);
+	case RIOVC_IOC_MAINT:
+		return riovc_maintain(endpoint, &call->maint);
+	case RIOVC_IOC_SETUP:
+		return set_up(endpoint, &call->setup);
+	case RIOVC_IOC_PACE:
+		return riovc_pace_set(endpoint, &call->pace);
+	}
+	if (_IOC_NR(command) >= _IOC_NR(RIOVC_IOC_BUFFER))
+		return call_raw(endpoint, command, call);
+	return call_for_channels(endpoint, command, call);
 }
 
 void riovc_endpoint_explain(struct riovc_endpoint *endpoint, const char *why)
@@ -346,6 +440,14 @@ bool riovc_endpoint_has_room(const struct riovc_endpoint *endpoint)
 	       READ_ONCE(shared->tx_wanted);
 }
 
+static bool has_frames_or_room(const struct riovc_endpoint *endpoint)
+{
+	return (READ_ONCE(endpoint->rx.own) !=
+			READ_ONCE(endpoint->shared->rx.consumer) &&
+		READ_ONCE(endpoint->paces[RIOVC_QUEUE_FRAMES].due)) ||
+	       riovc_endpoint_has_room(endpoint);
+}
+
 int riovc_endpoint_ready(const struct riovc_endpoint *endpoint)
 {
 	/* Pairs with the release in adopt_rings(). */
@@ -353,8 +455,9 @@ int riovc_endpoint_ready(const struct riovc_endpoint *endpoint)
 
 	if (READ_ONCE(endpoint->core->stopped))
 		return -ENODEV;
-	if (!shared)
-		return -EINVAL;
-	return READ_ONCE(endpoint->rx.own) != READ_ONCE(shared->rx.consumer) ||
-	       riovc_endpoint_has_room(endpoint);
+	if (shared && has_frames_or_room(endpoint))
+		return 1;
+	if (READ_ONCE(endpoint->queue_count))
+		return riovc_queues_ready(endpoint);
+	return shared ? 0 : -EINVAL;
 }

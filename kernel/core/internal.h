@@ -14,6 +14,8 @@
 
 #include "kernel/core/core.h"
 #include "kernel/core/direct.h"
+#include "kernel/core/raw.h"
+#include "kernel/core/scheduler.h"
 #include "kernel/core/trace.h"
 #include "kernel/core/wire.h"
 
@@ -58,14 +60,11 @@ struct riovc_binding {
 	struct direct_binding direct;
 };
 
-/*
- * The driver's own copy of a ring's indices. It never reads back one that it
- * owns, since the process can write to all of the shared memory.
- */
-struct ring_cursor {
-	u32 own;
-	u32 other; /* as last read and checked */
-	u32 entries;
+struct pace {
+	u32 events; /* these two are as in struct riovc_pace */
+	u32 microseconds;
+	bool due; /* the entries that the queue holds make it ready */
+	bool timing;
 };
 
 struct riovc_endpoint {
@@ -87,7 +86,20 @@ struct riovc_endpoint {
 	u32 first_free; /* no lower index is free */
 	u16 epoch;
 
-	struct list_head node; /* in core->endpoints */
+	struct region **regions; /* NULL until it has had one */
+	u64 region_bytes; /* that count against the quota */
+	u32 region_count;
+	u32 first_free_region;
+	u32 region_epoch;
+
+	struct queue *queues[RIOVC_QUEUE_KINDS]; /* but for frames */
+	struct pace paces[RIOVC_QUEUE_KINDS];
+	u32 queue_count;
+	u32 jobs; /* of DMA, that have not ended */
+	bool closed;
+	bool has_rung;
+
+	struct list_head node; /* in core->endpoints, or else core->closed */
 	struct list_head sending; /* in core->senders or core->blocked */
 	struct riovc_endpoint *next_waker;
 	bool waking; /* it is in core->wakers */
@@ -127,6 +139,11 @@ enum mailbox_state {
 
 struct riovc_core {
 	struct env_lock lock;
+	/*
+	 * Keeps a queue alive for riovc_endpoint_ready(), whose caller may hold
+	 * locks that notify() takes. Nothing is taken within it.
+	 */
+	struct env_lock queues_lock;
 	const struct riovc_core_ops *ops;
 	void *host;
 	struct riovc_core_config config;
@@ -134,6 +151,7 @@ struct riovc_core {
 
 	enum mailbox_state state;
 	bool stopped;
+	bool detached; /* it has stopped, and no longer calls the host */
 	bool ever_opened;
 	bool doorbell_claimed;
 	u16 id;
@@ -143,6 +161,7 @@ struct riovc_core {
 	u32 idle_ticks;
 
 	struct list_head endpoints;
+	struct list_head closed; /* endpoints whose DMA is still running */
 	struct list_head senders; /* with frames to send, served in turn */
 	struct list_head blocked; /* whose next peer has had its share */
 	struct riovc_endpoint *wakers; /* to notify before the lock is dropped */
@@ -155,6 +174,11 @@ struct riovc_core {
 	struct riovc_peer *ringing;
 	struct riovc_peer *last_heard;
 
+	u32 grants[RIOVC_GRANTS_MAX];
+	u32 grant_count;
+
+	struct list_head windows;
+	struct raw_core raw;
 	struct direct_core direct;
 	struct riovc_slots slots;
 	u32 notice_head;
@@ -167,6 +191,7 @@ struct riovc_core {
 	struct riovc_peer *peers[PEER_BUCKETS];
 	struct riovc_binding *by_token[BINDING_BUCKETS];
 	struct riovc_binding *by_name[BINDING_BUCKETS];
+	struct dma_core dma;
 };
 
 /* core.c */
@@ -174,6 +199,9 @@ void riovc_drop(struct riovc_core *core, struct riovc_endpoint *endpoint,
 		enum riovc_drop reason);
 void riovc_tick_hurry(struct riovc_core *core);
 void riovc_wake_all(struct riovc_core *core);
+void riovc_request_service(struct riovc_core *core);
+/* Sleeps. Frees what has waited for its DMA to end. */
+void riovc_reap(struct riovc_core *core);
 
 static inline void riovc_wake_later(struct riovc_endpoint *endpoint)
 {
@@ -190,7 +218,35 @@ static inline int riovc_refuse(const char **why, int error, const char *text)
 	return error;
 }
 
+static inline int riovc_refuse_reserved(const char **why)
+{
+	return riovc_refuse(why, -EINVAL,
+			    "an unknown flag or a reserved field is set");
+}
+
+static inline int riovc_check_destid(const struct riovc_core *core, u16 destid,
+				     const char **why)
+{
+	if (destid < BIT(core->config.id_bits))
+		return 0;
+	return riovc_refuse(why, -EINVAL,
+			    "the id is too large for this fabric");
+}
+
+static inline bool riovc_addressable(u64 address, u32 length)
+{
+	return address <= (1ULL << RIOVC_ADDRESS_BITS) - length;
+}
+
+/* mailbox.c */
+bool riovc_is_freescale(const struct riovc_core *core);
+int riovc_check_mailbox(const struct riovc_core *core, u32 mailbox,
+			const char **why);
+int riovc_refuse_mailbox(u32 mailbox, int error, const char **why);
+void riovc_post_buffers(struct riovc_core *core, u32 mailbox);
+
 /* mailbox.c and registers.c: these sleep, and take the lock themselves. */
+int riovc_adopt_id(struct riovc_core *core, const char **why);
 int riovc_mailbox_open(struct riovc_core *core, const char **why);
 void riovc_mailbox_close(struct riovc_core *core, bool removed);
 int riovc_read_id(struct riovc_core *core, u16 *id);
@@ -199,18 +255,36 @@ int riovc_latch_id(struct riovc_core *core, u16 id);
 int riovc_read_link(struct riovc_core *core, bool *up);
 int riovc_maintain(struct riovc_endpoint *endpoint, struct riovc_maint *maint);
 
-/* pace.c: a queue has one more entry. riovc_wake_all() follows. */
-void riovc_pace_event(struct riovc_endpoint *endpoint,
+/* pace.c: the first sleeps, and takes the lock itself. */
+int riovc_pace_set(struct riovc_endpoint *endpoint,
+		   const struct riovc_pace *request);
+void riovc_pace_init(struct pace *pace);
+void riovc_pace_count(struct riovc_endpoint *endpoint,
 		      enum riovc_queue_kind kind, bool urgent);
+
+/* A queue has one more entry. riovc_wake_all() follows. */
+static inline void riovc_pace_event(struct riovc_endpoint *endpoint,
+				    enum riovc_queue_kind kind, bool urgent)
+{
+	if (likely(endpoint->paces[kind].events == 1))
+		riovc_wake_later(endpoint);
+	else
+		riovc_pace_count(endpoint, kind, urgent);
+}
 
 /* doorbell.c: every doorbell leaves through this. */
 void riovc_ring(struct riovc_core *core, u16 destid, u16 info);
 
 /* grant.c: may the endpoint take the direct path? Sleeping calls only. */
 bool riovc_granted(const struct riovc_endpoint *endpoint);
+int riovc_grants_check(const struct riovc_core *core,
+		       const struct riovc_mport_change *change,
+		       const char **why);
+void riovc_grants_change(struct riovc_core *core,
+			 const struct riovc_mport_change *change);
 
 /* peer.c */
-void riovc_peer_doorbell(struct riovc_core *core, u16 source);
+void riovc_peer_doorbell(struct riovc_core *core, u16 source, u32 mailbox);
 struct riovc_peer *riovc_peer_get(struct riovc_core *core, u16 id);
 void riovc_peer_sent(struct riovc_core *core, struct riovc_peer *peer);
 void riovc_peer_heard(struct riovc_core *core, struct riovc_peer *peer);
@@ -255,7 +329,9 @@ static inline struct riovc_binding *riovc_binding_by_handle(
 int riovc_check_quota(struct riovc_endpoint *endpoint, u32 bytes);
 int riovc_check_binding_share(struct riovc_endpoint *endpoint);
 bool riovc_endpoint_has_room(const struct riovc_endpoint *endpoint);
-bool riovc_endpoints_in_use(const struct riovc_core *core);
+/* Has any of them rings, or with @raw, rings or a region? */
+bool riovc_endpoints_in_use(const struct riovc_core *core, bool raw);
+void riovc_endpoints_reap(struct riovc_core *core); /* sleeps */
 
 /* The pool at @offset, which is below pool_size. */
 static inline u8 *riovc_pool_at(const struct riovc_endpoint *endpoint,
@@ -275,6 +351,7 @@ void riovc_slots_submit(struct riovc_core *core, struct riovc_peer *peer,
 void riovc_slots_unblock(struct riovc_core *core);
 bool riovc_slots_tick(struct riovc_core *core);
 void riovc_slots_reset(struct riovc_core *core);
+void riovc_slots_service(struct riovc_core *core); /* sleeps */
 
 /* send.c */
 void riovc_notify_peer(struct riovc_core *core, struct riovc_peer *peer,

@@ -7,7 +7,6 @@
 
 #include "kernel/core/internal.h"
 
-#define MAILBOX_COUNT 4
 #define VENDOR_MASK 0x0000ffff
 #define VENDOR_FREESCALE 0x0002
 
@@ -15,8 +14,23 @@
 #define LEAVE_TICKS_MAX 500
 #define LEAVE_GRACE_MS 50
 
-static int refuse_mailbox(const struct riovc_core *core, int error,
-			  const char **why)
+bool riovc_is_freescale(const struct riovc_core *core)
+{
+	return (core->identity & VENDOR_MASK) == VENDOR_FREESCALE;
+}
+
+int riovc_check_mailbox(const struct riovc_core *core, u32 mailbox,
+			const char **why)
+{
+	if (mailbox >= MAILBOX_COUNT)
+		return riovc_refuse(why, -EINVAL, "a mailbox is 0 to 3");
+	if (mailbox && riovc_is_freescale(core))
+		return riovc_refuse(why, -EINVAL,
+				    "a Freescale mport has only mailbox 0");
+	return 0;
+}
+
+int riovc_refuse_mailbox(u32 mailbox, int error, const char **why)
 {
 	static const char *const holders[MAILBOX_COUNT] = {
 		"mailbox 0 is taken: rionet holds it while its interface is up. Take that down, or on Tsi721 choose mailbox 2 or 3 on every node",
@@ -29,12 +43,11 @@ static int refuse_mailbox(const struct riovc_core *core, int error,
 		return riovc_refuse(
 			why, error,
 			"the mport driver could not open the mailbox");
-	return riovc_refuse(why, error,
-			    holders[core->config.mailbox % MAILBOX_COUNT]);
+	return riovc_refuse(why, error, holders[mailbox % MAILBOX_COUNT]);
 }
 
 /* A host may have renumbered us since we last looked. */
-static int adopt_id(struct riovc_core *core, const char **why)
+int riovc_adopt_id(struct riovc_core *core, const char **why)
 {
 	unsigned long flags;
 	u16 id;
@@ -54,19 +67,26 @@ static int adopt_id(struct riovc_core *core, const char **why)
 	return 0;
 }
 
-static void start(struct riovc_core *core)
+/*
+ * The mport driver copies into a posted buffer only when asked, and we ask under
+ * the lock. So one serves every slot of every mailbox. Posting all of them
+ * spares the driver a search.
+ */
+void riovc_post_buffers(struct riovc_core *core, u32 mailbox)
 {
-	unsigned long flags;
 	unsigned int i;
 
-	env_lock(&core->lock, flags);
-	/*
-	 * The mport driver copies into a posted buffer only when asked, so one
-	 * serves every slot. Posting all of them spares it a search.
-	 */
 	for (i = 0; i < INBOUND_ENTRIES; i++)
-		core->ops->post(core->host, core->config.mailbox,
-				core->rx_message);
+		core->ops->post(core->host, mailbox, core->rx_message);
+}
+
+static void start(struct riovc_core *core, bool posted)
+{
+	unsigned long flags;
+
+	env_lock(&core->lock, flags);
+	if (!posted)
+		riovc_post_buffers(core, core->config.mailbox);
 	core->slots.open = true;
 	core->state = MAILBOX_OPEN;
 	core->ever_opened = true;
@@ -78,13 +98,19 @@ static void start(struct riovc_core *core)
 
 /*
  * Linux leaks a little at each release, and any user can make us try again, so
- * the doorbell is ours until the core stops.
+ * the doorbells are ours until the core stops.
  */
-static int claim_doorbell(struct riovc_core *core, const char **why)
+static int claim_doorbells(struct riovc_core *core, const char **why)
 {
-	const int error = core->ops->claim_doorbell(core->host,
-						    core->config.doorbell);
+	const u32 last = core->config.doorbell + RIOVC_DOORBELL_COUNT - 1;
+	int error;
 
+	if (last > U16_MAX)
+		return riovc_refuse(
+			why, -EINVAL,
+			"our 64 doorbells run past 0xffff; see the module's doorbell parameter");
+	error = core->ops->claim_doorbells(core->host, core->config.doorbell,
+					   last);
 	core->doorbell_claimed = !error;
 	if (error != -EBUSY)
 		return error;
@@ -97,29 +123,35 @@ static int claim(struct riovc_core *core, const char **why)
 {
 	const struct riovc_core_ops *ops = core->ops;
 	const u32 mailbox = core->config.mailbox;
-	int error;
+	int error = riovc_box_yield(core, mailbox, why);
+	bool inherited;
 
+	if (error)
+		return error;
 	error = ops->open_outbound(core->host, mailbox, OUTBOUND_ENTRIES);
 	if (error)
-		return refuse_mailbox(core, error, why);
+		return riovc_refuse_mailbox(mailbox, error, why);
+
 	/* Last, since it cannot be undone safely. */
-	error = ops->open_inbound(core->host, mailbox, INBOUND_ENTRIES);
+	inherited = riovc_box_hand_over(core, mailbox);
+	if (!inherited)
+		error = ops->open_inbound(core->host, mailbox, INBOUND_ENTRIES);
 	if (error) {
 		ops->close_outbound(core->host, mailbox);
-		return refuse_mailbox(core, error, why);
+		return riovc_refuse_mailbox(mailbox, error, why);
 	}
-	start(core);
+	start(core, inherited);
 	return 0;
 }
 
 int riovc_mailbox_open(struct riovc_core *core, const char **why)
 {
-	int error = adopt_id(core, why);
+	int error = riovc_adopt_id(core, why);
 
 	if (!error)
 		error = riovc_latch_id(core, core->id);
 	if (!error && !core->doorbell_claimed)
-		error = claim_doorbell(core, why);
+		error = claim_doorbells(core, why);
 	if (!error && core->state == MAILBOX_CLOSED)
 		error = claim(core, why);
 	return error;
@@ -187,7 +219,7 @@ static int check_id(const struct riovc_core *core, u32 id, u16 old,
 		return riovc_refuse(
 			why, -EBUSY,
 			"a Tsi721 keeps the id with which its mailbox was first opened; reload its driver to change it");
-	if (riovc_endpoints_in_use(core))
+	if (riovc_endpoints_in_use(core, true))
 		return riovc_refuse(
 			why, -EBUSY,
 			"the id cannot change while programs use the mport");
@@ -197,12 +229,15 @@ static int check_id(const struct riovc_core *core, u32 id, u16 old,
 static int check_mailbox(const struct riovc_core *core, u32 mailbox,
 			 const char **why)
 {
-	if (mailbox >= MAILBOX_COUNT)
-		return riovc_refuse(why, -EINVAL, "a mailbox is 0 to 3");
-	if (mailbox && (core->identity & VENDOR_MASK) == VENDOR_FREESCALE)
-		return riovc_refuse(why, -EINVAL,
-				    "a Freescale mport has only mailbox 0");
-	if (mailbox != core->config.mailbox && riovc_endpoints_in_use(core))
+	const int error = riovc_check_mailbox(core, mailbox, why);
+
+	if (error || mailbox == core->config.mailbox)
+		return error;
+	if (core->raw.boxes[mailbox].queue)
+		return riovc_refuse(
+			why, -EBUSY,
+			"a program has taken that mailbox whole, for a raw peer");
+	if (riovc_endpoints_in_use(core, false))
 		return riovc_refuse(
 			why, -EBUSY,
 			"the mailbox cannot change while programs use the mport");
@@ -226,16 +261,19 @@ int riovc_core_change(struct riovc_core *core,
 		error = check_id(core, change->id, old, why);
 	if (!error && mailbox)
 		error = check_mailbox(core, change->mailbox, why);
+	if (!error)
+		error = riovc_grants_check(core, change, why);
 	if (error)
 		return error;
 
+	riovc_grants_change(core, change);
 	if ((id && change->id != old) ||
 	    (mailbox && change->mailbox != core->config.mailbox))
 		riovc_mailbox_close(core, false);
 	if (mailbox)
-		core->config.mailbox = change->mailbox;
+		WRITE_ONCE(core->config.mailbox, change->mailbox);
 	if (!id)
 		return 0;
 	error = riovc_write_id(core, change->id);
-	return error ? error : adopt_id(core, why);
+	return error ? error : riovc_adopt_id(core, why);
 }

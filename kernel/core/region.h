@@ -9,6 +9,7 @@
 struct region {
 	struct riovc_endpoint *endpoint;
 	u32 handle;
+	bool exposed;
 	/* What is mapped, unless @memory is NULL. */
 	struct riovc_memory *memory;
 	u32 offset;
@@ -20,7 +21,10 @@ struct region {
 	void (*release)(struct region *region);
 };
 
-/* Give @region, whose last four fields are set, a handle, and expose it. */
+/*
+ * Give @region, whose last four fields are set, a handle, and expose it. Memory
+ * of this node's counts against the user's quota.
+ */
 int riovc_region_add(struct riovc_endpoint *endpoint, struct region *region,
 		     struct riovc_region *result);
 

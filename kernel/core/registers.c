@@ -134,9 +134,9 @@ static int maintain_remote(struct riovc_endpoint *endpoint,
 	if (maint->offset >= REG_SPACE_SIZE)
 		return riovc_refuse(why, -ERANGE,
 				    "a remote offset is below 0x1000000");
-	if (maint->destid >= BIT(core->config.id_bits))
-		return riovc_refuse(why, -EINVAL,
-				    "the id is too large for this fabric");
+	error = riovc_check_destid(core, maint->destid, why);
+	if (error)
+		return error;
 	/* It would wait for the time-out, with interrupts off. */
 	error = riovc_read_link(core, &up);
 	if (error)
@@ -171,9 +171,7 @@ int riovc_maintain(struct riovc_endpoint *endpoint, struct riovc_maint *maint)
 				    "register access needs CAP_SYS_RAWIO");
 	if (maint->flags & ~(RIOVC_MAINT_WRITE | RIOVC_MAINT_REMOTE) ||
 	    maint->reserved)
-		return riovc_refuse(
-			why, -EINVAL,
-			"an unknown flag or a reserved field is set");
+		return riovc_refuse_reserved(why);
 	if (maint->offset % sizeof(u32))
 		return riovc_refuse(why, -EINVAL,
 				    "a register's offset is a multiple of 4");

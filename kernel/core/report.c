@@ -27,7 +27,11 @@ int riovc_core_report(struct riovc_core *core,
 		.mailbox_open = core->state == MAILBOX_OPEN,
 		.link_up = up,
 		.endpoints = core->endpoint_count,
+		.features = core->config.features,
+		.grant_count = core->grant_count,
 	};
+	memcpy(report->grants, core->grants,
+	       core->grant_count * sizeof(*core->grants));
 	memcpy(report->name, core->name, sizeof(report->name));
 	env_lock(&core->lock, flags);
 	report->counters = core->counters;
@@ -93,6 +97,8 @@ static void report_channel(const struct riovc_endpoint *endpoint, u32 index,
 		.window = status.window,
 		.credit = status.credit,
 		.retransmits = status.retransmits,
+		.path_reason = status.path_reason,
+		.receive_path = status.receive_path,
 	};
 	env_unlock(&endpoint->core->lock, flags);
 	memcpy(report->name, binding->name, sizeof(report->name));

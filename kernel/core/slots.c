@@ -131,7 +131,7 @@ static void request_reopen(struct riovc_core *core)
 	    core->ticks - slots->reopened_at < REOPEN_SPACING)
 		return;
 	slots->reopen_wanted = true;
-	core->ops->request_service(core->host);
+	riovc_request_service(core);
 }
 
 /* Returns whether it is waiting for something. */
@@ -192,7 +192,7 @@ static bool abandon(struct riovc_core *core)
 	return was_open;
 }
 
-void riovc_core_service(struct riovc_core *core)
+void riovc_slots_service(struct riovc_core *core)
 {
 	const u32 mailbox = core->config.mailbox;
 	bool wanted, was_open = false;
