@@ -80,10 +80,7 @@ static void kernel_unmap_region(struct port *port, struct port_region *mapped)
 #elif defined(__powerpc__)
 #define STORE_BARRIER "sync"
 #define FULL_BARRIER "sync"
-#elif defined(__aarch64__)
-#define STORE_BARRIER "dsb st"
-#define FULL_BARRIER "dsb sy"
-#elif defined(__arm__) && __ARM_ARCH >= 7
+#elif defined(__aarch64__) || (defined(__arm__) && __ARM_ARCH >= 7)
 #define STORE_BARRIER "dsb st"
 #define FULL_BARRIER "dsb sy"
 #elif defined(__riscv)
@@ -91,12 +88,18 @@ static void kernel_unmap_region(struct port *port, struct port_region *mapped)
 #define FULL_BARRIER "fence iorw, iorw"
 #endif
 
+static void device_barrier(bool loads_too)
+{
 #ifdef FULL_BARRIER
-#define device_barrier(instruction) asm volatile(instruction ::: "memory")
+	if (loads_too)
+		asm volatile(FULL_BARRIER : : : "memory");
+	else
+		asm volatile(STORE_BARRIER : : : "memory");
 #else
-/* On 32-bit x86 a locked instruction, which also empties those buffers. */
-#define device_barrier(instruction) smp_mb()
+	/* On 32-bit x86 a locked instruction, which empties those buffers. */
+	smp_mb();
 #endif
+}
 
 static u8 *kernel_begin_stores(struct port *port, struct port_region *mapped)
 {
@@ -106,13 +109,13 @@ static u8 *kernel_begin_stores(struct port *port, struct port_region *mapped)
 static void kernel_flush(struct port *port, struct port_region *mapped,
 			 const struct port_span *spans, unsigned int count)
 {
-	device_barrier(STORE_BARRIER);
+	device_barrier(false);
 }
 
 static void kernel_refresh(struct port *port, struct port_region *mapped,
 			   const struct port_span *span)
 {
-	device_barrier(FULL_BARRIER);
+	device_barrier(true);
 }
 
 static int kernel_kick(struct port *port)

@@ -171,9 +171,10 @@ static bool has_queues(const struct memory_port *memory)
 /* @possible says that the file has what the call would look at. */
 static int check(const struct memory_port *memory, bool possible)
 {
+	const struct memory_control *control;
+
 	/* Pairs with the release in memory_attach(). */
-	const struct memory_control *control =
-		smp_load_acquire(&memory->control);
+	control = smp_load_acquire(&memory->control);
 
 	if (READ_ONCE(memory->gone) || (control && READ_ONCE(control->removed)))
 		return -ENODEV;

@@ -101,8 +101,8 @@ static void replace_alias(struct peer_memory *peer, size_t size, int fd,
 }
 
 /* Asking also makes the fabric take the queued stores, so none is overtaken. */
-static __attribute__((noinline, cold)) void follow_way(
-	struct port *port, const struct port_region *mapped)
+static noinline void follow_way(struct port *port,
+				const struct port_region *mapped)
 {
 	struct peer_memory *peer = mapped->private;
 	struct memory_region found;
@@ -183,9 +183,10 @@ static void queue_span(struct memory_port *memory,
 	}
 }
 
-static __attribute__((noinline)) void flush_staged(
-	struct port *port, const struct port_region *mapped,
-	const struct port_span *spans, unsigned int count)
+static noinline void flush_staged(struct port *port,
+				  const struct port_region *mapped,
+				  const struct port_span *spans,
+				  unsigned int count)
 {
 	u8 *alias = open_alias(port, mapped);
 
@@ -223,6 +224,7 @@ void memory_refresh(struct port *port, struct port_region *mapped,
 	struct memory_region part = { .offset = span->offset };
 	const u32 end = span->offset + span->length;
 
+	/* As on a board, for regions that are not a peer's too. */
 	smp_mb();
 	for (; mapped->private && part.offset < end; part.offset += part.size) {
 		struct memory_message message = { .type = MEMORY_FETCH,
