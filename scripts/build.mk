@@ -22,7 +22,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iinclude \
 	-DRIOVC_VERSION=\"$(VERSION)\" \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags \
 		libmnl json-c smartcols yaml-0.1))
-LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs libmnl) -pthread
+LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs libmnl libxxhash) -pthread
 TOOL_LIBS := $(shell $(PKG_CONFIG) --libs json-c smartcols yaml-0.1) -lm
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
@@ -44,7 +44,7 @@ BENCHMARKS := $(wildcard bench/*.c)
 NATIVE_ONLY := lib/mport/netlink% lib/mport/manage.c sim/server/% tools/plan/% \
 	sim/virtual/plan.c selftests/support/virtual%
 PORTABLE := $(filter-out $(NATIVE_ONLY),$(LIBRARY) $(FABRIC) $(SUPPORT)) \
-	sim/server/board.c
+	$(wildcard sim/server/board*.c)
 
 objects = $(patsubst %.c,$(1)/obj/%.o,$(2))
 

@@ -156,7 +156,6 @@ struct riovc_ring {
  * @rx_starved: how many frames found no cluster
  * @tx_wanted: set by the process: if not 0, the endpoint is also ready while
  *	the send ring holds fewer than this many frames
- * @sleeping: for hosts other than the kernel; the driver ignores it
  */
 struct riovc_shared {
 	struct riovc_ring tx;
@@ -167,8 +166,7 @@ struct riovc_shared {
 	__u32 rx_starved;
 	__u32 reserved1[13];
 	__u32 tx_wanted;
-	__u32 sleeping;
-	__u32 reserved2[14];
+	__u32 reserved2[15];
 };
 
 /*

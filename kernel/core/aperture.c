@@ -13,11 +13,11 @@ static int open_aperture(struct riovc_core *core, struct aperture *aperture,
 
 	if (error)
 		return error;
-	if (!ops->map_outbound(core->host, &aperture->memory))
+	if (!riovc_window_map(core, &aperture->window, &aperture->memory,
+			      aperture->memory.origin, why))
 		return 0;
 	ops->release(core->host, &aperture->memory);
-	return riovc_refuse(why, -ENOSPC,
-			    "the mport has no free outbound window");
+	return -ENOSPC;
 }
 
 int riovc_aperture_get(struct riovc_core *core, u16 destid,
@@ -31,12 +31,9 @@ int riovc_aperture_get(struct riovc_core *core, u16 destid,
 	list_for_each_entry(aperture, &core->direct.apertures, node) {
 		count++;
 		if (aperture->memory.destid != destid ||
-		    aperture->memory.origin != offer->arena)
+		    aperture->memory.origin != offer->arena ||
+		    aperture->memory.size != offer->arena_size)
 			continue;
-		/* Windows are unmapped by those two, so there cannot be both. */
-		if (aperture->memory.size != offer->arena_size)
-			return riovc_refuse(why, -ENOSPC,
-					    "the peer's window has changed");
 		aperture->users++;
 		*result = aperture;
 		return 0;
@@ -63,28 +60,12 @@ int riovc_aperture_get(struct riovc_core *core, u16 destid,
 	return 0;
 }
 
-/* One that is off the list has no window. */
-static void close_window(struct riovc_core *core, struct aperture *aperture)
-{
-	if (!list_empty(&aperture->node))
-		core->ops->memory->unmap_outbound(core->host,
-						  &aperture->memory);
-	list_del_init(&aperture->node);
-}
-
 void riovc_aperture_put(struct riovc_core *core, struct aperture *aperture)
 {
 	if (--aperture->users)
 		return;
-	close_window(core, aperture);
+	list_del(&aperture->node);
+	riovc_window_unmap(core, &aperture->window);
 	core->ops->memory->release(core->host, &aperture->memory);
 	env_free(aperture);
-}
-
-void riovc_apertures_stop(struct riovc_core *core)
-{
-	struct aperture *aperture, *next;
-
-	list_for_each_entry_safe(aperture, next, &core->direct.apertures, node)
-		close_window(core, aperture);
 }

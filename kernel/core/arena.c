@@ -17,21 +17,19 @@
 #define ARENA_SPACE (1ULL << (RIOVC_ADDRESS_BITS - 1))
 #define PLACES_TRIED 8
 
-static int map_somewhere(struct riovc_core *core, struct arena *arena)
+static int map_somewhere(struct riovc_core *core, struct arena *arena,
+			 const char **why)
 {
+	int error = -EADDRINUSE;
 	unsigned int tries;
-	int error = 0;
 
-	for (tries = 0; tries < PLACES_TRIED; tries++) {
+	for (tries = 0; error == -EADDRINUSE && tries < PLACES_TRIED; tries++) {
 		const u64 place = (u64)core->ops->random(core->host) *
 				  arena->memory.size;
 
-		arena->address = ARENA_SPACE | (place & (ARENA_SPACE - 1));
-		error = core->ops->memory->map_inbound(
-			core->host, &arena->memory, arena->address);
-		/* Each mport driver has its own word for an overlap. */
-		if (error != -EFAULT && error != -EINVAL)
-			break;
+		error = riovc_window_map(
+			core, &arena->window, &arena->memory,
+			ARENA_SPACE | (place & (ARENA_SPACE - 1)), why);
 	}
 	return error;
 }
@@ -47,7 +45,7 @@ static struct arena *add_arena(struct riovc_core *core, const char **why)
 	arena->memory.size = core->config.arena_size;
 	if (ops->acquire(core->host, NULL, &arena->memory, why))
 		goto free_arena;
-	if (map_somewhere(core, arena))
+	if (map_somewhere(core, arena, why))
 		goto release_memory;
 
 	INIT_LIST_HEAD(&arena->extents);
@@ -111,15 +109,7 @@ void riovc_extent_put(struct extent *extent)
 	list_del(&extent->node);
 }
 
-/* The memory stays, since applications may hold messages in it. */
-void riovc_arenas_stop(struct riovc_core *core)
-{
-	struct arena *arena;
-
-	list_for_each_entry(arena, &core->direct.arenas, node)
-		core->ops->memory->unmap_inbound(core->host, &arena->memory);
-}
-
+/* Not at stop, since applications may hold messages in them. */
 void riovc_arenas_free(struct riovc_core *core)
 {
 	struct arena *arena, *next;

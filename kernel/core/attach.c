@@ -33,7 +33,6 @@ void riovc_ring_reader(const struct riovc_binding *binding, u8 kind)
 	kind %= RIOVC_MAPPED_KINDS;
 	if (!binding->direct.attachments[kind])
 		return;
-	trace_riovc_doorbell(core->config.index, binding->peer->id, true);
 	riovc_ring(core, binding->peer->id,
 		   binding->direct.offers[kind].doorbell);
 }

@@ -76,6 +76,7 @@ static void end(struct riovc_binding *binding)
 		link = &(*link)->token_next;
 	*link = binding->token_next;
 
+	riovc_direct_unbind(binding);
 	if (binding->peer)
 		binding->peer->generation++;
 	if (binding->peer_token && core->state == MAILBOX_OPEN) {

@@ -63,8 +63,6 @@ void riovc_direct_service(struct riovc_core *core)
 
 void riovc_direct_stop(struct riovc_core *core)
 {
-	riovc_apertures_stop(core);
-	riovc_arenas_stop(core);
 	riovc_direct_service(core);
 }
 

@@ -7,8 +7,15 @@
 
 #include "kernel/core/core.h"
 
-struct landing;
+/* The driver's doorbells before this one are for presence. */
+#define DIRECT_BELL_FIRST 4
+#define DIRECT_BELLS (RIOVC_DOORBELL_COUNT - DIRECT_BELL_FIRST)
+
 struct attachment;
+struct landing;
+struct riovc_binding;
+struct riovc_peer;
+struct wire_landing;
 
 /* A landing of the peer's, as its driver described it. */
 struct direct_offer {
@@ -28,11 +35,11 @@ struct direct_binding {
 struct direct_core {
 	struct list_head arenas;
 	struct list_head apertures;
-	struct list_head landings;
+	struct list_head bells[DIRECT_BELLS]; /* landings, by their doorbell */
 	struct list_head recalled; /* landings that a peer may still write to */
 	struct list_head attachments;
-	struct list_head placing; /* attachments with something to do */
-	u32 last_doorbell;
+	struct list_head placing; /* placers with something to do */
+	u32 last_bell;
 };
 
 void riovc_direct_init(struct riovc_core *core);
@@ -50,7 +57,31 @@ void riovc_direct_destroy(struct riovc_core *core);
 
 /* These need the lock. The tick comes before riovc_transmit(). */
 void riovc_direct_tick(struct riovc_core *core);
-/* For the driver's own doorbells but the first. riovc_wake_all() follows. */
+/* For the driver's own doorbells from DIRECT_BELL_FIRST. Then wake all. */
 void riovc_direct_doorbell(struct riovc_core *core, u16 source, u16 info);
+void riovc_direct_unbind(struct riovc_binding *binding);
+
+/* The reader's side. An offer is all zeroes if there is no such landing. */
+void riovc_landing_offer(const struct riovc_binding *binding, u8 kind,
+			 struct wire_landing *offer);
+void riovc_landings_recalled(struct riovc_core *core,
+			     const struct riovc_peer *peer, u32 token,
+			     u32 peer_token);
+
+/* The writer's side. */
+void riovc_take_offer(struct riovc_binding *binding, u8 kind,
+		      const struct wire_landing *wire);
+void riovc_arm_writer(const struct riovc_binding *binding,
+		      const struct riovc_arm *arm);
+void riovc_ring_reader(const struct riovc_binding *binding, u8 kind);
+bool riovc_token_may_write(const struct riovc_core *core, u32 token);
+/* Queue a frame for DMA, unless it is not fit for that. */
+bool riovc_place(struct riovc_binding *binding, const struct riovc_desc *desc);
+void riovc_place_run(struct riovc_core *core);
+
+/* From send.c and receive.c, for the above. The first needs a free slot. */
+void riovc_send_placed(const struct riovc_binding *binding,
+		       const struct riovc_placed *runs, u32 count);
+void riovc_deliver_bell(const struct riovc_binding *binding, bool urgent);
 
 #endif

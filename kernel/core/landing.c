@@ -108,7 +108,7 @@ static int check_size(struct riovc_endpoint *endpoint, u64 size)
 		return riovc_refuse(
 			&endpoint->why, -ENOSPC,
 			"a landing must fit one inbound window; see the module's arena parameter");
-	return riovc_check_quota(endpoint, size);
+	return 0;
 }
 
 int riovc_landing_create(struct riovc_endpoint *endpoint,
@@ -170,8 +170,8 @@ void riovc_landing_offer(const struct riovc_binding *binding, u8 kind,
 		return;
 	arena = landing->extent.arena;
 	landing->state = LANDING_OFFERED;
-	offer->arena_high = cpu_to_be32(arena->address >> 32);
-	offer->arena_low = cpu_to_be32((u32)arena->address);
+	offer->arena_high = cpu_to_be32(arena->window.address >> 32);
+	offer->arena_low = cpu_to_be32((u32)arena->window.address);
 	offer->arena_size = cpu_to_be32(arena->memory.size);
 	offer->offset = cpu_to_be32(landing->extent.offset);
 	offer->size = cpu_to_be32(landing->extent.size);
@@ -189,7 +189,8 @@ void riovc_direct_doorbell(struct riovc_core *core, u16 source, u16 info)
 	trace_riovc_doorbell(core->config.index, source, false);
 	list_for_each_entry(landing, &core->direct.bells[bell], node)
 		if (landing->peer->id == source)
-			riovc_deliver_bell(landing->binding);
+			riovc_deliver_bell(landing->binding,
+					   landing->kind == RIOVC_LANDING_ACKS);
 }
 
 void riovc_landings_recalled(struct riovc_core *core,
@@ -211,7 +212,7 @@ static void take_step(struct riovc_core *core, struct landing *landing)
 {
 	if (landing->state != LANDING_OFFERED) {
 		landing->state = LANDING_PRIVATE;
-		core->ops->request_service(core->host);
+		riovc_request_service(core);
 		return;
 	}
 	/* An absent peer is not called for this; it is asked once it is back. */

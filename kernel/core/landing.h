@@ -8,13 +8,14 @@
 
 #include "kernel/core/internal.h"
 #include "kernel/core/region.h"
+#include "kernel/core/window.h"
 
 /* An inbound window, from which landings are cut. It holds no trusted state. */
 struct arena {
 	struct list_head node;
 	struct list_head extents; /* in use, by offset */
 	struct riovc_memory memory;
-	u64 address;
+	struct window window;
 };
 
 struct extent {
@@ -28,6 +29,7 @@ struct extent {
 struct aperture {
 	struct list_head node;
 	struct riovc_memory memory;
+	struct window window;
 	u32 users;
 };
 
@@ -43,17 +45,21 @@ struct attachment {
 	bool released;
 };
 
+static inline struct riovc_status *riovc_binding_status(
+	const struct riovc_binding *binding)
+{
+	return &binding->endpoint->status[RIOVC_BINDING_INDEX(binding->handle)];
+}
+
 /* arena.c and aperture.c: these sleep, and need no lock. */
 int riovc_extent_get(struct riovc_core *core, struct extent *extent, u32 size,
 		     const char **why);
 void riovc_extent_put(struct extent *extent);
-void riovc_arenas_stop(struct riovc_core *core);
 void riovc_arenas_free(struct riovc_core *core);
 int riovc_aperture_get(struct riovc_core *core, u16 destid,
 		       const struct direct_offer *offer,
 		       struct aperture **aperture, const char **why);
 void riovc_aperture_put(struct riovc_core *core, struct aperture *aperture);
-void riovc_apertures_stop(struct riovc_core *core);
 
 /* direct.c. Sleeps. The binding that may make @request, or NULL and *@error. */
 struct riovc_binding *riovc_direct_check(struct riovc_endpoint *endpoint,

@@ -54,8 +54,7 @@ static void ring_next(struct riovc_core *core)
 	peer->rings++;
 	peer->quiet_ticks = 0;
 	core->ringing = peer;
-	trace_riovc_doorbell(core->config.index, peer->id, true);
-	core->ops->ring(core->host, peer->id, core->config.doorbell);
+	riovc_ring(core, peer->id, core->config.doorbell + core->config.mailbox);
 }
 
 static noinline void start_watch(struct riovc_core *core,
@@ -215,13 +214,13 @@ void riovc_peers_free(struct riovc_core *core)
 	each_peer(core, peer_free);
 }
 
-void riovc_core_doorbell(struct riovc_core *core, u16 source)
+void riovc_peer_doorbell(struct riovc_core *core, u16 source, u32 mailbox)
 {
 	struct riovc_peer *peer;
 	unsigned long flags;
 
 	env_lock(&core->lock, flags);
-	if (core->state != MAILBOX_OPEN)
+	if (core->state != MAILBOX_OPEN || mailbox != core->config.mailbox)
 		goto unlock;
 
 	trace_riovc_doorbell(core->config.index, source, false);

@@ -119,8 +119,8 @@ static void end_job(struct dma_job *dma, enum riovc_dma_fault fault)
 	placer->jobs_ended++;
 	if (placer->attachment->binding)
 		schedule_placer(placer);
-	else if (riovc_placer_idle(placer) && !core->stopped)
-		core->ops->request_service(core->host);
+	else if (riovc_placer_idle(placer))
+		riovc_request_service(core);
 }
 
 static void announce(struct placer *placer, u32 count)

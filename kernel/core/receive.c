@@ -41,12 +41,12 @@ static struct riovc_desc *reserve(struct riovc_endpoint *endpoint)
 	return desc;
 }
 
-static inline void submit(struct riovc_endpoint *endpoint)
+static inline void submit(struct riovc_endpoint *endpoint, bool urgent)
 {
 	WRITE_ONCE(endpoint->rx.own, endpoint->rx.own + 1);
 	/* Publishes the entry and its cluster. */
 	smp_store_release(&endpoint->shared->rx.producer, endpoint->rx.own);
-	riovc_wake_later(endpoint);
+	riovc_pace_event(endpoint, RIOVC_QUEUE_FRAMES, urgent);
 }
 
 static bool fill_has(struct riovc_endpoint *endpoint, unsigned int size_class)
@@ -137,7 +137,7 @@ static void receive_data(struct riovc_core *core,
 	desc->offset = offset;
 	desc->sequence = be16_to_cpu(header->sequence);
 	desc->peer = binding->peer->id;
-	submit(endpoint);
+	submit(endpoint, false);
 	binding->rx_frames++;
 	binding->rx_bytes += length;
 }
@@ -157,8 +157,20 @@ static bool deliver(const struct riovc_binding *binding,
 	desc->peer = control->peer->id;
 	desc->token = control->source_token;
 	memcpy(desc->body, control->body, length);
-	submit(binding->endpoint);
+	submit(binding->endpoint, control->type != RIOVC_FRAME_PLACED);
 	return true;
+}
+
+void riovc_deliver_bell(const struct riovc_binding *binding, bool urgent)
+{
+	struct riovc_desc *desc = reserve(binding->endpoint);
+
+	if (!desc)
+		return;
+	desc->binding = binding->handle;
+	desc->type = RIOVC_FRAME_BELL;
+	desc->peer = binding->peer->id;
+	submit(binding->endpoint, urgent);
 }
 
 void riovc_announce_peer(struct riovc_core *core, const struct riovc_peer *peer)
@@ -173,7 +185,7 @@ void riovc_announce_peer(struct riovc_core *core, const struct riovc_peer *peer)
 			continue;
 		desc->type = RIOVC_FRAME_HELLO;
 		desc->peer = peer->id;
-		submit(endpoint);
+		submit(endpoint, true);
 	}
 }
 
@@ -206,6 +218,49 @@ static void answer(struct riovc_core *core, const struct control *control,
 			  control->token);
 }
 
+static void count_placed(struct riovc_binding *binding,
+			 const struct control *control)
+{
+	const struct riovc_placed *run = (const void *)control->body;
+
+	if (control->length < sizeof(*run) || !run->count)
+		return;
+	binding->rx_frames += run->count;
+	binding->rx_bytes += (run->count - 1) * RIOVC_PAYLOAD_MAX +
+			     be16_to_cpu(run->last_length);
+}
+
+static void receive_connected(struct riovc_binding *binding,
+			      const struct control *control)
+{
+	const struct wire_landing *offer = (const void *)control->body;
+	struct control rest = *control;
+
+	switch (control->type) {
+	case RIOVC_FRAME_ARM:
+		if (control->length < sizeof(struct riovc_arm))
+			break;
+		riovc_arm_writer(binding, (const void *)control->body);
+		return;
+	case RIOVC_FRAME_LANDING:
+		if (control->length <= sizeof(*offer))
+			break;
+		rest.body += sizeof(*offer);
+		rest.length -= sizeof(*offer);
+		riovc_take_offer(binding, rest.body[0], offer);
+		deliver(binding, &rest);
+		return;
+	case RIOVC_FRAME_PLACED:
+		count_placed(binding, control);
+		fallthrough;
+	default:
+		deliver(binding, control);
+		return;
+	}
+	riovc_drop(binding->endpoint->core, binding->endpoint,
+		   RIOVC_DROP_RX_MALFORMED);
+}
+
 static void receive_by_token(struct riovc_core *core,
 			     const struct control *control)
 {
@@ -230,7 +285,7 @@ static void receive_by_token(struct riovc_core *core,
 		if (deliver(binding, control))
 			binding->peer_token = control->source_token;
 	} else if (binding->peer_token) {
-		deliver(binding, control);
+		receive_connected(binding, control);
 	} else {
 		riovc_drop(core, binding->endpoint, RIOVC_DROP_RX_WRONG_PEER);
 	}
@@ -254,11 +309,24 @@ static void dispatch(struct riovc_core *core, const struct control *control)
 	}
 
 	riovc_peer_heard(core, control->peer);
-	if (control->type == RIOVC_FRAME_REQUEST)
+	switch (control->type) {
+	case RIOVC_FRAME_REQUEST:
 		receive_request(core, control);
-	else if (control->type != RIOVC_FRAME_HELLO &&
-		 control->type != RIOVC_FRAME_NUDGE)
+		break;
+	case RIOVC_FRAME_RECALL:
+		if (!riovc_token_may_write(core, control->token))
+			answer(core, control, RIOVC_FRAME_RECALLED);
+		break;
+	case RIOVC_FRAME_RECALLED:
+		riovc_landings_recalled(core, control->peer, control->token,
+					control->source_token);
+		break;
+	case RIOVC_FRAME_HELLO:
+	case RIOVC_FRAME_NUDGE:
+		break;
+	default:
 		receive_by_token(core, control);
+	}
 }
 
 static bool parse_control(const struct wire_header *header, u32 length,

@@ -12,6 +12,7 @@
 #define PACK_MAX 512
 /* Descriptors per call, which bounds the time spent with interrupts off. */
 #define SEND_BUDGET 1024
+#define DATA_FLAGS (RIOVC_DESC_MORE | RIOVC_DESC_ACK | RIOVC_DESC_PLACE)
 
 struct message {
 	struct riovc_peer *peer;
@@ -75,6 +76,26 @@ u32 riovc_write_notice(struct riovc_core *core,
 	return message.length;
 }
 
+void riovc_send_placed(const struct riovc_binding *binding,
+		       const struct riovc_placed *runs, u32 count)
+{
+	struct riovc_core *core = binding->endpoint->core;
+	struct message message = {};
+	u32 i;
+
+	for (i = 0; i < count; i++) {
+		memcpy(start_control(core, &message, RIOVC_FRAME_PLACED,
+				     binding->peer_token, binding->token,
+				     sizeof(*runs)),
+		       &runs[i], sizeof(*runs));
+		trace_riovc_send(core->config.index, binding->peer->id,
+				 RIOVC_FRAME_PLACED,
+				 be16_to_cpu(runs[i].sequence), sizeof(*runs));
+	}
+	riovc_slots_submit(core, binding->peer, message.length);
+	riovc_peer_sent(core, binding->peer);
+}
+
 /* Queue a frame of the driver's own; riovc_transmit() sends it. */
 void riovc_notify_peer(struct riovc_core *core, struct riovc_peer *peer,
 		       u8 type, u32 token, u32 source_token)
@@ -112,8 +133,11 @@ static u32 ack_size(const struct riovc_desc *desc)
 	return desc->flags & RIOVC_DESC_ACK ? RIOVC_ACK_SIZE : 0;
 }
 
-static u32 name_size(const struct riovc_desc *desc)
+/* What the driver puts ahead of a control frame's body. */
+static u32 prefix_size(const struct riovc_desc *desc)
 {
+	if (desc->type == RIOVC_FRAME_LANDING)
+		return sizeof(struct wire_landing);
 	return wire_is_handshake(desc->type) ? RIOVC_NAME_SIZE : 0;
 }
 
@@ -121,7 +145,7 @@ static u32 frame_size(const struct riovc_desc *desc)
 {
 	const u32 extra = desc->type == RIOVC_FRAME_DATA ?
 				  ack_size(desc) :
-				  sizeof(struct wire_origin) + name_size(desc);
+				  sizeof(struct wire_origin) + prefix_size(desc);
 
 	return sizeof(struct wire_header) +
 	       ALIGN(extra + desc->length, WIRE_ALIGN);
@@ -131,17 +155,32 @@ static bool well_formed(const struct riovc_endpoint *endpoint,
 			const struct riovc_desc *desc)
 {
 	if (desc->type != RIOVC_FRAME_DATA)
-		return desc->type < RIOVC_FRAME_DRIVER && !desc->flags &&
-		       desc->length <= RIOVC_BODY_MAX;
+		return (desc->type < RIOVC_FRAME_DRIVER ||
+			desc->type == RIOVC_FRAME_LANDING ||
+			desc->type == RIOVC_FRAME_BELL) &&
+		       !desc->flags && desc->length <= RIOVC_BODY_MAX;
 
-	return !(desc->flags & ~(RIOVC_DESC_MORE | RIOVC_DESC_ACK)) &&
+	return !(desc->flags & ~DATA_FLAGS) &&
 	       desc->length + ack_size(desc) <= RIOVC_PAYLOAD_MAX &&
 	       desc->offset < endpoint->pool_size &&
 	       desc->offset % WIRE_MESSAGE_MAX + desc->length <=
 		       WIRE_MESSAGE_MAX;
 }
 
-/* The binding that may send @desc now, or NULL after counting a drop. */
+static noinline void go_direct(struct riovc_binding *binding,
+			       const struct riovc_desc *desc)
+{
+	if (desc->type == RIOVC_FRAME_BELL)
+		riovc_ring_reader(binding, desc->body[0]);
+	else if (!riovc_place(binding, desc))
+		riovc_drop(binding->endpoint->core, binding->endpoint,
+			   RIOVC_DROP_TX_BAD_DESCRIPTOR);
+}
+
+/*
+ * The binding that may send @desc through the mailbox now. NULL if it has been
+ * counted as a drop, or has gone another way.
+ */
 static struct riovc_binding *admit(struct riovc_endpoint *endpoint,
 				   const struct riovc_desc *desc)
 {
@@ -156,6 +195,10 @@ static struct riovc_binding *admit(struct riovc_endpoint *endpoint,
 	if (!binding || !binding->peer ||
 	    (!binding->peer_token && !wire_is_handshake(desc->type))) {
 		riovc_drop(core, endpoint, RIOVC_DROP_TX_UNBOUND);
+		return NULL;
+	}
+	if (desc->flags & RIOVC_DESC_PLACE || desc->type == RIOVC_FRAME_BELL) {
+		go_direct(binding, desc);
 		return NULL;
 	}
 	if (!binding->peer->present) {
@@ -198,9 +241,12 @@ static void write_control(struct message *message,
 		token = desc->token;
 
 	at = start_control(binding->endpoint->core, message, desc->type, token,
-			   binding->token, name_size(desc) + desc->length);
-	memcpy(at, binding->name, name_size(desc));
-	memcpy(at + name_size(desc), desc->body, desc->length);
+			   binding->token, prefix_size(desc) + desc->length);
+	if (desc->type == RIOVC_FRAME_LANDING)
+		riovc_landing_offer(binding, desc->body[0], (void *)at);
+	else
+		memcpy(at, binding->name, prefix_size(desc));
+	memcpy(at + prefix_size(desc), desc->body, desc->length);
 }
 
 /*
@@ -309,7 +355,8 @@ static void serve(struct riovc_endpoint *endpoint, int *budget)
 static bool has_backlog(const struct riovc_core *core)
 {
 	return core->notice_head != core->notice_tail ||
-	       !list_empty(&core->senders);
+	       !list_empty(&core->senders) ||
+	       !list_empty(&core->direct.placing);
 }
 
 static noinline void send_backlog(struct riovc_core *core)
@@ -317,6 +364,8 @@ static noinline void send_backlog(struct riovc_core *core)
 	int budget = SEND_BUDGET;
 
 	send_notices(core);
+	/* Before the senders can take every slot, and after they have queued. */
+	riovc_place_run(core);
 	while (!list_empty(&core->senders) && !core->stopped &&
 	       riovc_slots_free(core)) {
 		if (budget-- <= 0) {
@@ -327,6 +376,7 @@ static noinline void send_backlog(struct riovc_core *core)
 				       sending),
 		      &budget);
 	}
+	riovc_place_run(core);
 }
 
 /* Send what the slots allow, and wake whoever is due. */

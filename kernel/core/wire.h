@@ -33,6 +33,17 @@ struct wire_origin {
 	__be32 token;
 };
 
+/* Follows the origin of a LANDING frame. */
+struct wire_landing {
+	__be32 arena_high; /* the address of an inbound window */
+	__be32 arena_low;
+	__be32 arena_size;
+	__be32 offset;
+	__be32 size;
+	__be16 doorbell;
+	__be16 reserved;
+};
+
 static inline bool wire_is_handshake(u8 type)
 {
 	return type == RIOVC_FRAME_REQUEST || type == RIOVC_FRAME_REPLY;

@@ -16,4 +16,7 @@ int context_new_on(struct riovc_context **context, struct port *port,
 /* When riovc_poll() next has work even if no frame comes, or PORT_NEVER. */
 uint64_t context_deadline(struct riovc_context *context);
 
+/* Ask to be woken for what would otherwise be found only by polling. */
+void context_prepare_sleep(struct riovc_context *context);
+
 #endif

@@ -31,6 +31,8 @@ static void take_a_turn(struct riovc_context *context)
 {
 	context_receive(context);
 	context_settle(context);
+	context_doze(context);
+	context_settle(context);
 	/* A caller that has come to wait does better to lead by itself. */
 	if (context->followers) {
 		pthread_cond_signal(&context->follow);

@@ -40,6 +40,9 @@ int context_new_on(struct riovc_context **result, struct port *port,
 	INIT_LIST_HEAD(&context->channels.all);
 	INIT_LIST_HEAD(&context->channels.signalled);
 	context->engine.peer_timeout = options->peer_timeout_ms * NSEC_PER_MSEC;
+	context->engine.wake_frames = options->wake_frames;
+	context->engine.wake_delay_us = options->wake_delay_us;
+	context->spin = options->spin_us * NSEC_PER_USEC;
 	context->config = options->endpoint;
 	context->wake_fd = -1;
 	context->descriptor.epoll_fd = -1;
@@ -113,6 +116,8 @@ void riovc_context_free(struct riovc_context *context)
 		return;
 	background_stop(context);
 
+	list_for_each_entry(channel, &context->channels.all, node)
+		direct_stop(channel);
 	for (i = 0; i < context->port_count; i++)
 		endpoint_stop(context->endpoints[i]);
 	mblk_cache_destroy(&context->engine.mblks);

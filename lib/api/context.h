@@ -48,6 +48,7 @@ struct riovc_context {
 	/* What sending used of each pool when an allocation failed, or 0. */
 	u32 refused_at[PORTS_MAX];
 	struct endpoint_config config;
+	u64 spin; /* how long a call polls before it sleeps */
 
 	struct leader leader;
 	int wake_fd; /* for a leader in several ports */
@@ -85,6 +86,8 @@ int context_wait(const struct wait *wait);
 /* The steps of those, for a caller that has the lock. */
 void context_receive(struct riovc_context *context);
 void context_settle(struct riovc_context *context);
+/* Before any sleep: have peers ring for what they store. */
+void context_doze(struct riovc_context *context);
 void context_lead(struct riovc_context *context, u64 until);
 void context_wake_leader(struct riovc_context *context);
 bool context_has_ports(const struct riovc_context *context);
@@ -97,6 +100,7 @@ int background_start(struct riovc_context *context);
 void background_stop(struct riovc_context *context);
 
 /* events.c */
+bool descriptor_is_ready(struct riovc_context *context);
 void descriptor_update(struct riovc_context *context);
 void descriptor_close(struct descriptor *descriptor);
 

@@ -133,6 +133,11 @@ static void update_ready(struct descriptor *descriptor, bool ready)
 	descriptor->ready = ready;
 }
 
+bool descriptor_is_ready(struct riovc_context *context)
+{
+	return first_ready(&context->channels) || !context_has_ports(context);
+}
+
 void descriptor_update(struct riovc_context *context)
 {
 	struct descriptor *descriptor = &context->descriptor;
@@ -142,8 +147,7 @@ void descriptor_update(struct riovc_context *context)
 		update_port(descriptor, context->endpoints[i], BIT(i));
 	update_timer(descriptor, context->engine.now,
 		     timers_next(&context->engine.timers));
-	update_ready(descriptor, first_ready(&context->channels) ||
-					 !context_has_ports(context));
+	update_ready(descriptor, descriptor_is_ready(context));
 }
 
 void descriptor_close(struct descriptor *descriptor)

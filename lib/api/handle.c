@@ -24,15 +24,18 @@ int riovc_open(struct riovc_context *context, const char *name, int peer,
 	       const struct riovc_options *options,
 	       struct riovc_channel **channel)
 {
+	struct channel_config config;
 	int error;
 
 	options = options_or_defaults(options);
 	context_enter(context, RIOVC_NOWAIT);
 	error = check_open(context, name, peer, options->port);
 	if (!error)
+		error = options_for_channel(options, &config);
+	if (!error)
 		error = channel_open(&context->channels,
 				     context->endpoints[options->port], name,
-				     peer, &options->channel, channel);
+				     peer, &config, channel);
 	context_leave(context);
 	return error;
 }
@@ -130,7 +133,11 @@ static s64 stat_of(const struct riovc_channel *channel, enum riovc_stat stat)
 	case RIOVC_STAT_STATE:
 		return channel_state(channel);
 	case RIOVC_STAT_PATH:
-		return RIOVC_PATH_MAILBOX;
+		return channel->direct.path;
+	case RIOVC_STAT_PATH_REASON:
+		return channel->direct.reason;
+	case RIOVC_STAT_RECEIVE_PATH:
+		return channel->direct.receive_path;
 	case RIOVC_STAT_PEER:
 		return channel->peer == RIOVC_PEER_ANY ?
 			       not_connected(channel) :
@@ -159,21 +166,4 @@ int64_t riovc_stat(struct riovc_channel *channel, enum riovc_stat stat)
 	value = stat_of(channel, stat);
 	context_leave(context_of(channel));
 	return value;
-}
-
-const char *riovc_state_name(enum riovc_state state)
-{
-	static const char *const names[] = {
-		[RIOVC_UC] = "UC",   [RIOVC_URP] = "URP",   [RIOVC_UBB] = "UBB",
-		[RIOVC_NM] = "NM",   [RIOVC_CGST] = "CGST", [RIOVC_HG] = "HG",
-		[RIOVC_DEL] = "DEL",
-	};
-
-	return (unsigned int)state < ARRAY_SIZE(names) ? names[state] :
-							 "unknown";
-}
-
-const char *riovc_path_name(enum riovc_path path)
-{
-	return path == RIOVC_PATH_MAILBOX ? "mailbox" : "unknown";
 }

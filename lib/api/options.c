@@ -12,6 +12,8 @@ static const struct riovc_options defaults = {
 	.endpoint.pool_limit = 128 * MIB,
 	.channel = { .window = 64, .policy = RIOVC_ACK_ADAPTIVE },
 	.peer_timeout_ms = 10000,
+	.wake_frames = 1,
+	.wake_delay_us = 100,
 	.thread = true,
 };
 
@@ -28,12 +30,34 @@ static const struct {
 	[RIOVC_OPT_WINDOW] = { "a window", 1, WINDOW_MAX },
 	[RIOVC_OPT_ACK_POLICY] = { "an ACK policy", 0, RIOVC_ACK_HALF_QUEUE },
 	[RIOVC_OPT_PORT] = { "a port's number", 0, PORTS_MAX - 1 },
+	[RIOVC_OPT_DIRECT] = { "the direct option", 0, 1 },
+	[RIOVC_OPT_SPIN] = { "a spin in microseconds", 0, U32_MAX },
+	[RIOVC_OPT_WAKE_FRAMES] = { "a count of frames to wake for", 1,
+				    RECEIVE_ENTRIES / 2 },
+	[RIOVC_OPT_WAKE_DELAY] = { "a wake-up's delay in microseconds", 0,
+				   RIOVC_PACE_MICROSECONDS_MAX },
 };
 
 const struct riovc_options *options_or_defaults(
 	const struct riovc_options *options)
 {
 	return options ? options : &defaults;
+}
+
+int options_for_channel(const struct riovc_options *options,
+			struct channel_config *config)
+{
+	const char *direct = secure_getenv("RIOVC_DIRECT");
+
+	*config = options->channel;
+	if (options->direct_chosen)
+		return 0;
+	if (direct && *direct && strcmp(direct, "0") != 0 &&
+	    strcmp(direct, "1") != 0)
+		return fail(-EINVAL, "RIOVC_DIRECT is 0 or 1, not \"%s\"",
+			    direct);
+	config->direct = !direct || *direct != '0';
+	return 0;
 }
 
 int riovc_options_new(struct riovc_options **options)
@@ -79,6 +103,19 @@ int riovc_options_set(struct riovc_options *options, enum riovc_option option,
 		break;
 	case RIOVC_OPT_PORT:
 		options->port = value;
+		break;
+	case RIOVC_OPT_DIRECT:
+		options->channel.direct = value;
+		options->direct_chosen = true;
+		break;
+	case RIOVC_OPT_SPIN:
+		options->spin_us = value;
+		break;
+	case RIOVC_OPT_WAKE_FRAMES:
+		options->wake_frames = value;
+		break;
+	case RIOVC_OPT_WAKE_DELAY:
+		options->wake_delay_us = value;
 		break;
 	}
 	return 0;

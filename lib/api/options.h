@@ -11,10 +11,16 @@ struct riovc_options {
 	struct channel_config channel;
 	u32 peer_timeout_ms;
 	u32 port;
+	u32 spin_us;
+	u32 wake_frames;
+	u32 wake_delay_us;
 	bool thread;
+	bool direct_chosen; /* or else the environment decides */
 };
 
 const struct riovc_options *options_or_defaults(
 	const struct riovc_options *options);
+int options_for_channel(const struct riovc_options *options,
+			struct channel_config *config);
 
 #endif

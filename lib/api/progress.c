@@ -7,6 +7,9 @@
 #include "lib/api/attach.h"
 #include "lib/api/context.h"
 
+/* A few microseconds, after which other threads and the timers get a turn. */
+#define SPIN_ROUNDS 256
+
 inline void context_receive(struct riovc_context *context)
 {
 	struct port *clock = context->endpoints[0]->port;
@@ -19,6 +22,7 @@ inline void context_receive(struct riovc_context *context)
 
 		if (endpoint_has_news(endpoint))
 			endpoint_receive(endpoint);
+		endpoint_look(endpoint);
 		if (endpoint->send_reclaimed != endpoint->send_producer)
 			endpoint_reclaim(endpoint);
 	} while (unlikely(++i < context->port_count));
@@ -40,6 +44,24 @@ static inline void transmit(struct riovc_context *context)
 			context->channels.wake = true;
 		}
 	} while (unlikely(++i < context->port_count));
+}
+
+void context_doze(struct riovc_context *context)
+{
+	bool any;
+
+	do {
+		unsigned int i = 0;
+
+		any = false;
+		do
+			any |= !list_empty(&context->endpoints[i]->awake) &&
+			       endpoint_doze(context->endpoints[i]);
+		while (unlikely(++i < context->port_count));
+		/* Which may rouse a channel, by sending for it. */
+		if (any)
+			transmit(context);
+	} while (any);
 }
 
 void context_wake_leader(struct riovc_context *context)
@@ -74,6 +96,11 @@ static inline void notify(struct riovc_context *context)
 void context_settle(struct riovc_context *context)
 {
 	transmit(context);
+	/* Whoever sleeps, here or on the descriptor, will not poll. */
+	if (unlikely(context->leader.present ||
+		     (context->descriptor.epoll_fd >= 0 &&
+		      !descriptor_is_ready(context))))
+		context_doze(context);
 	notify(context);
 }
 
@@ -194,6 +221,31 @@ void context_sleep(struct riovc_context *context, pthread_cond_t *cond,
 		pthread_cond_timedwait(cond, &context->lock, &deadline);
 }
 
+/* Poll for a moment, with no clock and no lock in the way. */
+static void spin(struct riovc_context *context)
+{
+	unsigned int round, i;
+
+	for (round = 0; round < SPIN_ROUNDS; round++) {
+		for (i = 0; i < context->port_count; i++) {
+			struct endpoint *endpoint = context->endpoints[i];
+
+			endpoint_look(endpoint);
+			if (context->channels.wake) {
+				notify(context);
+				return;
+			}
+			if (endpoint_has_news(endpoint) ||
+			    !list_empty(&endpoint->busy))
+				round = SPIN_ROUNDS;
+		}
+	}
+	context->background.calls++;
+	pthread_mutex_unlock(&context->lock);
+	pthread_mutex_lock(&context->lock);
+	context_receive(context);
+}
+
 int context_wait(const struct wait *wait)
 {
 	const u64 until = wait->timeout_ms < 0 ?
@@ -201,16 +253,24 @@ int context_wait(const struct wait *wait)
 				  wait->began +
 					  wait->timeout_ms * NSEC_PER_MSEC;
 	struct riovc_context *context = wait->context;
+	const u64 now = context->engine.now;
+	const bool spins = now - wait->began < context->spin;
 	bool changed;
 
 	/* Sending may itself make the room that the caller waits for. */
 	transmit(context);
+	if (!spins && now < until)
+		context_doze(context);
 	changed = context->channels.wake;
 	notify(context);
 	if (changed)
 		return 0;
-	if (context->engine.now >= until)
+	if (now >= until)
 		return wait->timeout_ms ? -ETIMEDOUT : -EAGAIN;
+	if (spins) {
+		spin(context);
+		return 0;
+	}
 
 	if (context->leader.present) {
 		context->followers++;
@@ -231,4 +291,12 @@ uint64_t context_deadline(struct riovc_context *context)
 	deadline = timers_next(&context->engine.timers);
 	pthread_mutex_unlock(&context->lock);
 	return deadline;
+}
+
+void context_prepare_sleep(struct riovc_context *context)
+{
+	pthread_mutex_lock(&context->lock);
+	context_doze(context);
+	notify(context);
+	pthread_mutex_unlock(&context->lock);
 }

@@ -89,6 +89,11 @@ int channel_await(struct riovc_channel *channel, const struct wait *wait,
 	int error;
 
 	while ((error = can(channel)) == -EAGAIN) {
+		/* Its doorbell may be on the way, but its frame is here. */
+		if (channel_has_inlets(channel) && flow_rouse(&channel->flow)) {
+			inlet_look(channel);
+			continue;
+		}
 		if (events & RIOVC_READABLE)
 			acker_starved(channel);
 		channel->awaited |= events;

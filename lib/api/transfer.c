@@ -65,6 +65,7 @@ static int send_copy(struct riovc_channel *channel, const struct wait *wait,
 		if (likely(message)) {
 			mblk_copy_in(message, data);
 			message_send(channel, message);
+			sender_push(channel);
 			return 0;
 		}
 		error = await_pool(channel, wait);
@@ -171,6 +172,8 @@ int riovc_send_batch(struct riovc_channel *channel,
 		if (!error)
 			message_send(channel, bufs[done++]);
 	}
+	if (done)
+		sender_push(channel);
 	context_leave(wait.context);
 	return done ? (int)done : error;
 }

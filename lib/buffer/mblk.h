@@ -9,7 +9,10 @@
 
 #define MBLK_SIZE 64
 
+#define MBLK_STORED 0x01 /* last went through a window */
 #define MBLK_MORE RIOVC_DESC_MORE
+#define MBLK_PLACED 0x08 /* last went by DMA */
+#define MBLK_DIRECT (MBLK_STORED | MBLK_PLACED)
 #define MBLK_LOST 0x10 /* is to be sent again */
 #define MBLK_HELD 0x20 /* starts a message that the application has */
 #define MBLK_LOAN 0x40 /* is its owner's one message outside the pool */

@@ -2,7 +2,7 @@
 /* The pool grows on demand, and keeps what it has until it is destroyed. */
 #include <stdlib.h>
 
-#include "lib/buffer/pool.h"
+#include "lib/buffer/landing.h"
 #include "lib/error.h"
 
 static int back_up_to(struct pool *pool, u32 size)
@@ -160,6 +160,9 @@ void cluster_put(struct cluster *cluster)
 	if (likely(cluster->use < CLUSTER_BOUNCE)) {
 		pool->used[cluster->use] -= cluster_size(cluster->size_class);
 		list = &pool->free[cluster->size_class];
+	} else if (cluster->use == CLUSTER_LANDED) {
+		landing_put(cluster->landing);
+		return;
 	} else if (cluster->use == CLUSTER_BOUNCE) {
 		list = &pool->bounce;
 	} else {

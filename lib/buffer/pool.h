@@ -13,11 +13,15 @@ enum cluster_use {
 	CLUSTER_RECEIVE,
 	CLUSTER_BOUNCE, /* carries a copy of a cluster that is not mapped */
 	CLUSTER_HEAP, /* not in the pool, which was exhausted */
+	CLUSTER_LANDED, /* a slot of a landing */
 };
 
 struct cluster {
-	struct cluster *next; /* while it is free */
-	struct pool *pool; /* NULL on the heap */
+	union {
+		struct cluster *next; /* while it is free */
+		struct landing *landing;
+	};
+	struct pool *pool; /* or NULL */
 	u8 *data;
 	u32 references;
 	u8 size_class;

@@ -23,15 +23,6 @@ static u32 lead_min(const struct riovc_channel *channel)
 	return channel->receiver.window / 8;
 }
 
-/* The credit that an ACK would add. The limit never retreats. */
-static u32 gain(const struct riovc_channel *channel)
-{
-	const struct receiver *receiver = &channel->receiver;
-	const u32 limit = receiver->total + receiver->window - receiver->used;
-
-	return max_t(s32, limit - channel->acker.limit, 0);
-}
-
 /* The credit that the peer has, or has spent on frames that are on the way. */
 static u32 remaining(const struct riovc_channel *channel)
 {
@@ -81,7 +72,7 @@ void acker_arrival(struct riovc_channel *channel, u32 sequence)
 
 static bool credit_due(const struct riovc_channel *channel)
 {
-	return gain(channel) >= half_window(channel) &&
+	return acker_gain(channel) >= half_window(channel) &&
 	       (channel->acker.policy == RIOVC_ACK_HALF_QUEUE ||
 		remaining(channel) <= channel->acker.lead);
 }
@@ -90,7 +81,7 @@ static bool credit_due(const struct riovc_channel *channel)
 static bool has_news(const struct riovc_channel *channel)
 {
 	return channel->receiver.total != channel->acker.total ||
-	       (gain(channel) && remaining(channel) < half_window(channel));
+	       (acker_gain(channel) && remaining(channel) < half_window(channel));
 }
 
 void acker_update(struct riovc_channel *channel)
@@ -115,7 +106,7 @@ void acker_update(struct riovc_channel *channel)
 void acker_starved(struct riovc_channel *channel)
 {
 	if (channel->connected && channel->acker.policy == RIOVC_ACK_ADAPTIVE &&
-	    !remaining(channel) && gain(channel))
+	    !remaining(channel) && acker_gain(channel))
 		channel_owe(channel, OWE_ACK);
 }
 
@@ -124,8 +115,10 @@ static inline struct ack_head tell(struct riovc_channel *channel, u16 flags)
 	struct acker *acker = &channel->acker;
 
 	if (!channel->closing)
-		acker->limit += gain(channel);
+		acker->limit += acker_gain(channel);
 	acker->total = channel->receiver.total;
+	if (channel->direct.has_slots)
+		flags |= inlet_promise(channel);
 	return (struct ack_head){
 		.total = cpu_to_be32(acker->total),
 		.allow = cpu_to_be16(acker->limit - acker->total),
@@ -133,23 +126,33 @@ static inline struct ack_head tell(struct riovc_channel *channel, u16 flags)
 	};
 }
 
-void acker_ride(struct riovc_channel *channel, struct riovc_desc *desc)
+struct ack_head acker_rider(struct riovc_channel *channel)
 {
-	struct acker *acker = &channel->acker;
-	struct ack_head head;
-
-	if (acker->policy != RIOVC_ACK_ADAPTIVE ||
-	    (acker->total == channel->receiver.total && !gain(channel)) ||
-	    desc->length > RIOVC_PAYLOAD_MAX - RIOVC_ACK_SIZE)
-		return;
-
-	head = tell(channel, 0);
-	memcpy(desc->body, &head, sizeof(head));
-	desc->flags |= RIOVC_DESC_ACK;
 	channel->stats[RIOVC_STAT_ACKS_RIDING]++;
 	/* It has no room to report gaps. */
 	if (list_empty(&channel->receiver.early))
-		acker->ack_at = PORT_NEVER;
+		channel->acker.ack_at = PORT_NEVER;
+	return tell(channel, 0);
+}
+
+static struct ack_head tell_alone(struct riovc_channel *channel, u16 flags)
+{
+	struct acker *acker = &channel->acker;
+
+	if (!acker->polled && credit_due(channel)) {
+		acker->boundary = acker->limit;
+		acker->boundary_lead = remaining(channel);
+		acker->acked_at = channel->engine->now;
+	}
+	acker->polled = false;
+	acker->ack_at = PORT_NEVER;
+	channel->stats[RIOVC_STAT_ACKS]++;
+	return tell(channel, flags);
+}
+
+struct ack_head acker_plain(struct riovc_channel *channel)
+{
+	return tell_alone(channel, 0);
 }
 
 /* Returns how many bytes of the map are needed. */
@@ -179,23 +182,19 @@ void acker_write(struct riovc_channel *channel, struct riovc_desc *desc)
 	if (acker->polled) {
 		flags |= ACK_ECHO;
 		ack.echo = cpu_to_be32(acker->echo);
-	} else if (credit_due(channel)) {
-		acker->boundary = acker->limit;
-		acker->boundary_lead = remaining(channel);
-		acker->acked_at = channel->engine->now;
 	}
 	if (receiver->highest - receiver->total > ACK_MAP_BITS)
 		flags |= ACK_CUT;
 	if (channel->peer_closed)
 		flags |= ACK_CLOSE_SEEN;
+	if (channel->direct.damaged)
+		flags |= ACK_DAMAGED;
+	channel->direct.damaged = false;
 
-	ack.head = tell(channel, flags);
+	ack.head = tell_alone(channel, flags);
 	frame_write(desc, RIOVC_FRAME_ACK, &ack,
 		    offsetof(struct ack_body, map) +
 			    write_map(receiver, ack.map));
-	acker->polled = false;
-	acker->ack_at = PORT_NEVER;
-	channel->stats[RIOVC_STAT_ACKS]++;
 }
 
 bool acker_polled(struct riovc_channel *channel, const struct riovc_desc *desc)
@@ -204,6 +203,11 @@ bool acker_polled(struct riovc_channel *channel, const struct riovc_desc *desc)
 
 	if (!frame_read(desc, &body, sizeof(body)))
 		return false;
+	/* It may be asking because a doorbell was lost, or our ARM. */
+	inlet_disarm(channel, RIOVC_LANDING_FRAMES);
+	inlet_search(channel);
+	if (!channel->connected)
+		return true;
 	channel->acker.echo = be32_to_cpu(body.order);
 	channel->acker.polled = true;
 	channel_owe(channel, OWE_ACK);

@@ -33,12 +33,23 @@ inline void channel_publish(const struct riovc_channel *channel)
 	status->retransmits = channel->stats[RIOVC_STAT_RETRANSMITS];
 }
 
-static bool next_control(struct flow *flow, struct riovc_desc *desc)
+void channel_publish_path(const struct riovc_channel *channel)
 {
-	struct riovc_channel *channel = to_channel(flow);
-	const u8 frame = channel->owed & -channel->owed;
+	struct riovc_status *status = flow_status(&channel->flow);
+	const struct direct *direct = &channel->direct;
+	/* An end that only receives shows the path that is in use. */
+	const bool listens = direct->reason == RIOVC_REASON_IDLE &&
+			     direct->receive_path == RIOVC_PATH_DIRECT;
 
-	channel->owed &= ~frame;
+	status->path = listens ? RIOVC_PATH_DIRECT : direct->path;
+	status->path_reason = listens ? RIOVC_REASON_BEST : direct->reason;
+	status->receive_path = direct->receive_path;
+}
+
+/* Returns false if @frame needs no descriptor after all. */
+static bool write_control(struct riovc_channel *channel, u8 frame,
+			  struct riovc_desc *desc)
+{
 	switch (frame) {
 	case OWE_REPLY:
 		connection_write_offer(channel, RIOVC_FRAME_REPLY, desc);
@@ -47,6 +58,8 @@ static bool next_control(struct flow *flow, struct riovc_desc *desc)
 		connection_write_offer(channel, RIOVC_FRAME_REQUEST, desc);
 		break;
 	case OWE_ACK:
+		if (outlet_store_ack(channel))
+			return false;
 		acker_write(channel, desc);
 		break;
 	case OWE_CLOSE:
@@ -55,8 +68,36 @@ static bool next_control(struct flow *flow, struct riovc_desc *desc)
 	case OWE_POLL:
 		sender_write_poll(channel, desc);
 		break;
+	case OWE_DIRECT:
+		return direct_write_control(channel, desc);
 	}
-	return frame;
+	return true;
+}
+
+static bool next_control(struct flow *flow, struct riovc_desc *desc)
+{
+	struct riovc_channel *channel = to_channel(flow);
+
+	while (channel->owed) {
+		const u8 frame = channel->owed & -channel->owed;
+
+		channel->owed &= ~frame;
+		if (write_control(channel, frame, desc))
+			return true;
+	}
+	return false;
+}
+
+static void add_rider(struct riovc_channel *channel, struct riovc_desc *desc)
+{
+	struct ack_head head;
+
+	if (desc->length > RIOVC_PAYLOAD_MAX - RIOVC_ACK_SIZE ||
+	    desc->flags & RIOVC_DESC_PLACE || !acker_has_rider(channel))
+		return;
+	head = acker_rider(channel);
+	memcpy(desc->body, &head, sizeof(head));
+	desc->flags |= RIOVC_DESC_ACK;
 }
 
 static struct cluster *next_data(struct flow *flow, struct riovc_desc *desc)
@@ -65,7 +106,7 @@ static struct cluster *next_data(struct flow *flow, struct riovc_desc *desc)
 	struct cluster *cluster = sender_next(channel, desc);
 
 	if (cluster) {
-		acker_ride(channel, desc);
+		add_rider(channel, desc);
 		if (!sender_spent(&channel->sender))
 			return cluster;
 		flow_has_no_data(flow);
@@ -108,46 +149,94 @@ static bool dispatch(struct riovc_channel *channel,
 		return acker_polled(channel, desc);
 	case RIOVC_FRAME_CLOSE:
 		return connection_closed(channel, desc);
+	case RIOVC_FRAME_ASK:
+		return direct_asked(channel, desc);
+	case RIOVC_FRAME_LANDING:
+		return direct_offered(channel, desc);
+	case RIOVC_FRAME_PLACED:
+		return inlet_placed(channel, desc);
+	case RIOVC_FRAME_BELL:
+		inlet_rung(channel);
+		return true;
 	}
 	return false;
+}
+
+/* What was stored before a frame was sent comes before it. */
+static inline void catch_up(struct riovc_channel *channel)
+{
+	if (!channel_has_inlets(channel))
+		return;
+	flow_rouse(&channel->flow);
+	inlet_look(channel);
 }
 
 static void receive_control(struct flow *flow, const struct riovc_desc *desc)
 {
 	struct riovc_channel *channel = to_channel(flow);
 
+	catch_up(channel);
 	if (!dispatch(channel, desc))
 		channel->stats[RIOVC_STAT_DROPS_INVALID]++;
 	connection_finish(channel);
 	channel_publish(channel);
 }
 
-static void receive_data(struct flow *flow, const struct riovc_desc *desc)
+inline void channel_take_credit(struct riovc_channel *channel,
+				const struct ack_head *ack)
 {
-	struct riovc_channel *channel = to_channel(flow);
+	/* Its CLOSE was the last word on what it received. */
+	if (unlikely(channel->peer_closed))
+		return;
+	if (!sender_credit(channel, be32_to_cpu(ack->total),
+			   be16_to_cpu(ack->allow)))
+		channel->stats[RIOVC_STAT_DROPS_INVALID]++;
+	else if (channel->direct.has_outlets)
+		outlet_credit(channel, ack);
+	channel_publish(channel);
+}
+
+inline void channel_receive_data(struct riovc_channel *channel,
+				 const struct riovc_desc *desc,
+				 struct cluster *landed)
+{
 	struct ack_head ack;
 
 	if (unlikely(!channel->connected)) {
 		channel->stats[RIOVC_STAT_DROPS_STATE]++;
 		return;
 	}
-	if (desc->flags & RIOVC_DESC_ACK && !channel->peer_closed) {
+	if (desc->flags & RIOVC_DESC_ACK) {
 		memcpy(&ack, desc->body, sizeof(ack));
-		if (!sender_credit(channel, be32_to_cpu(ack.total),
-				   be16_to_cpu(ack.allow)))
-			channel->stats[RIOVC_STAT_DROPS_INVALID]++;
-		channel_publish(channel);
+		channel_take_credit(channel, &ack);
 	}
 	if (unlikely(channel->closing)) {
 		channel->stats[RIOVC_STAT_DROPS_STATE]++;
 		connection_finish(channel);
 		return;
 	}
-	receiver_frame(channel, desc);
+	receiver_frame(channel, desc, landed);
+}
+
+static void receive_data(struct flow *flow, const struct riovc_desc *desc)
+{
+	catch_up(to_channel(flow));
+	channel_receive_data(to_channel(flow), desc, NULL);
+}
+
+static void look(struct flow *flow)
+{
+	inlet_look(to_channel(flow));
+}
+
+static void doze(struct flow *flow)
+{
+	inlet_doze(to_channel(flow));
 }
 
 static void run_deadlines(struct riovc_channel *channel, u64 now)
 {
+	direct_run_deadlines(channel, now);
 	if (channel->retry_at <= now && channel->retry_at != PORT_NEVER)
 		connection_retry(channel);
 	if (channel->sender.poll_at <= now &&
@@ -168,6 +257,7 @@ static void fire(struct timer *timer)
 
 	run_deadlines(channel, channel->engine->now);
 	quiet_at = min_t(u64, channel->sender.poll_at, channel->acker.ack_at);
+	quiet_at = min_t(u64, quiet_at, direct_deadline(&channel->direct));
 	timer_by(&channel->engine->timers, timer,
 		 min_t(u64, channel->retry_at, quiet_at));
 }
@@ -176,6 +266,7 @@ static void event(struct flow *flow, enum flow_event what)
 {
 	struct riovc_channel *channel = to_channel(flow);
 
+	inlet_search(channel);
 	switch (what) {
 	case FLOW_PEER_BACK:
 		/* Whatever waits for a time-out need wait no longer. */
@@ -196,6 +287,8 @@ static const struct flow_ops channel_flow_ops = {
 	.receive_control = receive_control,
 	.receive_data = receive_data,
 	.event = event,
+	.look = look,
+	.doze = doze,
 };
 
 int channel_open(struct channel_set *set, struct endpoint *endpoint,
@@ -231,9 +324,9 @@ int channel_open(struct channel_set *set, struct endpoint *endpoint,
 	receiver_init(&channel->receiver, config->window,
 		      endpoint->pool.limit / 4);
 	*flow_status(&channel->flow) = (struct riovc_status){
-		.path = RIOVC_PATH_MAILBOX,
 		.window = config->window,
 	};
+	direct_init(channel, config->direct);
 	connection_start(channel);
 	*result = channel;
 	return 0;
@@ -254,6 +347,7 @@ void channel_free(struct riovc_channel *channel)
 void channel_close(struct riovc_channel *channel)
 {
 	flow_unbind(&channel->flow);
+	direct_stop(channel);
 	timer_remove(&channel->engine->timers, &channel->timer);
 	list_del_init(&channel->signalled);
 	channel->watched = 0;

@@ -8,6 +8,8 @@
  *   retry_at	the handshake or the close has not been answered
  *   poll_at	frames are unacknowledged or lack credit, and all is quiet
  *   ack_at	the peer has not been told what we have, and all is quiet
+ *
+ * and those of the direct path.
  */
 #ifndef RIOVC_LIB_CHANNEL_H
 #define RIOVC_LIB_CHANNEL_H
@@ -15,6 +17,7 @@
 #include <riovc/riovc.h>
 
 #include "lib/channel/frames.h"
+#include "lib/direct/direct.h"
 #include "lib/link/link.h"
 
 /* Control frames that are to be sent, most urgent first. */
@@ -23,6 +26,7 @@
 #define OWE_ACK 0x04
 #define OWE_CLOSE 0x08
 #define OWE_POLL 0x10
+#define OWE_DIRECT 0x20 /* see struct direct */
 
 #define CHANNEL_EVENTS (RIOVC_READABLE | RIOVC_WRITABLE | RIOVC_FLUSHED)
 
@@ -64,6 +68,7 @@ struct receiver {
 	u32 used; /* of the window, by messages that are ready or held */
 	u32 window;
 	u32 message_max;
+	u32 in_place_max; /* frames: a longer message moves out of its landing */
 };
 
 /* What the peer has been told, and when to tell it more. */
@@ -106,6 +111,7 @@ struct riovc_channel {
 	struct sender sender;
 	struct receiver receiver;
 	struct acker acker;
+	struct direct direct;
 
 	u32 request_token; /* of the peer's request, or 0 */
 	u32 reply_token; /* of the peer's reply, or 0 */
@@ -123,13 +129,14 @@ struct riovc_channel {
 	struct list_head node; /* in set->all */
 	struct list_head signalled;
 	void *user;
-	u64 stats[RIOVC_STAT_SPILLS + 1];
+	u64 stats[RIOVC_STAT_DOORBELLS + 1];
 	char name[RIOVC_NAME_SIZE];
 };
 
 struct channel_config {
 	u32 window;
 	enum riovc_ack_policy policy;
+	bool direct;
 };
 
 static inline void channel_owe(struct riovc_channel *channel, u8 frames)
@@ -161,6 +168,19 @@ static inline void channel_signal(struct riovc_channel *channel, u8 events)
 	}
 }
 
+/* Can the peer write to this channel without a word? */
+static inline bool channel_has_inlets(const struct riovc_channel *channel)
+{
+	return channel->direct.inlets[RIOVC_LANDING_FRAMES].landing ||
+	       channel->direct.inlets[RIOVC_LANDING_ACKS].landing;
+}
+
+static inline bool channel_stores(const struct riovc_channel *channel)
+{
+	return channel->direct.outlets[RIOVC_LANDING_FRAMES].state ==
+	       OUTLET_READY;
+}
+
 /* channel.c */
 int channel_open(struct channel_set *set, struct endpoint *endpoint,
 		 const char *name, int peer,
@@ -172,6 +192,13 @@ void channel_free(struct riovc_channel *channel);
 enum riovc_state channel_state(const struct riovc_channel *channel);
 /* Update what `rioctl vc show` sees. */
 void channel_publish(const struct riovc_channel *channel);
+void channel_publish_path(const struct riovc_channel *channel);
+void channel_take_credit(struct riovc_channel *channel,
+			 const struct ack_head *ack);
+/* The payload is in @landed, or if that is NULL it came through the mailbox. */
+void channel_receive_data(struct riovc_channel *channel,
+			  const struct riovc_desc *desc,
+			  struct cluster *landed);
 
 /* connection.c */
 void connection_start(struct riovc_channel *channel);
@@ -199,6 +226,7 @@ static inline bool connection_drained(const struct riovc_channel *channel)
 /* sender.c */
 void sender_init(struct sender *sender);
 void sender_start(struct sender *sender, u32 window, u32 message_max);
+/* After the last of a batch comes sender_push(). */
 void sender_queue(struct riovc_channel *channel, struct riovc_buf *message);
 void sender_resume(struct riovc_channel *channel);
 /* Have the peer acknowledge the last frame at once. */
@@ -237,11 +265,58 @@ static inline bool sender_spent(const struct sender *sender)
 	       !sender->asking;
 }
 
+/* The next new frame, if there is credit for it. */
+static inline struct riovc_buf *sender_peek(const struct sender *sender)
+{
+	return sender_allowed(sender) ?
+		       list_first_entry_or_null(&sender->unsent,
+						struct riovc_buf, node) :
+		       NULL;
+}
+
+/* That frame is on its way. */
+static inline void sender_launch(struct riovc_channel *channel,
+				 struct riovc_buf *frame)
+{
+	struct sender *sender = &channel->sender;
+
+	list_move_tail(&frame->node, &sender->flight);
+	frame->order = ++sender->order;
+	sender->sent++;
+	if (sender->wary)
+		sender->wary--;
+	if (!sender_allowed(sender))
+		channel->stats[RIOVC_STAT_CONGESTIONS]++;
+	if (sender->queued - sender->sent == sender->window - 1)
+		channel_signal(channel, RIOVC_WRITABLE);
+}
+
+static inline void sender_await_ack(struct riovc_channel *channel)
+{
+	channel_defer(channel, &channel->sender.poll_at,
+		      channel->sender.patience);
+	if (channel->direct.inlets[RIOVC_LANDING_ACKS].landing)
+		flow_rouse(&channel->flow);
+}
+
+/* What can be stored need not wait for its turn at the send ring. */
+static inline void sender_push(struct riovc_channel *channel)
+{
+	if (channel_stores(channel)) {
+		outlet_store(channel);
+		if (sender_spent(&channel->sender)) {
+			channel_publish(channel);
+			return;
+		}
+	}
+	flow_has_data(&channel->flow);
+}
+
 /* receiver.c */
 void receiver_init(struct receiver *receiver, u32 window, u32 message_max);
 void receiver_start(struct receiver *receiver);
 void receiver_frame(struct riovc_channel *channel,
-		    const struct riovc_desc *desc);
+		    const struct riovc_desc *desc, struct cluster *landed);
 /* Drop what can never become a message, and with @all the messages too. */
 void receiver_purge(struct receiver *receiver, bool all);
 
@@ -252,9 +327,35 @@ void acker_arrival(struct riovc_channel *channel, u32 sequence);
 void acker_update(struct riovc_channel *channel);
 /* The reader has nothing to read. */
 void acker_starved(struct riovc_channel *channel);
-void acker_ride(struct riovc_channel *channel, struct riovc_desc *desc);
+/* An ACK to ride on data, if acker_has_rider(). */
+struct ack_head acker_rider(struct riovc_channel *channel);
+/* An ACK by itself, if acker_is_plain(). */
+struct ack_head acker_plain(struct riovc_channel *channel);
 void acker_write(struct riovc_channel *channel, struct riovc_desc *desc);
 bool acker_polled(struct riovc_channel *channel, const struct riovc_desc *desc);
+
+/* The credit that an ACK would add. The limit never retreats. */
+static inline u32 acker_gain(const struct riovc_channel *channel)
+{
+	const struct receiver *receiver = &channel->receiver;
+	const u32 limit = receiver->total + receiver->window - receiver->used;
+
+	return max_t(s32, limit - channel->acker.limit, 0);
+}
+
+static inline bool acker_has_rider(const struct riovc_channel *channel)
+{
+	return channel->acker.policy == RIOVC_ACK_ADAPTIVE &&
+	       (channel->acker.total != channel->receiver.total ||
+		acker_gain(channel));
+}
+
+/* Would its head say all that there is to say? */
+static inline bool acker_is_plain(const struct riovc_channel *channel)
+{
+	return !channel->acker.polled && !channel->peer_closed &&
+	       !channel->direct.damaged && list_empty(&channel->receiver.early);
+}
 
 /* message.c: messages as they pass to and from the application. */
 struct riovc_buf *message_alloc(struct riovc_channel *channel, u32 length);

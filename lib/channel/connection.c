@@ -37,6 +37,7 @@ void connection_start(struct riovc_channel *channel)
 static void disconnect(struct riovc_channel *channel)
 {
 	flow_rebind(&channel->flow);
+	direct_stop(channel);
 	channel->connected = false;
 	channel->request_token = 0;
 	channel->reply_token = 0;
@@ -121,6 +122,8 @@ void connection_write_offer(const struct riovc_channel *channel, u8 type,
 			channel->request_token ? 0 : OFFER_WANT_REQUEST),
 		.window = cpu_to_be16(channel->receiver.window),
 		.message_max = cpu_to_be32(channel->receiver.message_max),
+		.features = cpu_to_be32(channel->direct.enabled ? FEATURE_DIRECT :
+								  0),
 	};
 
 	frame_write(desc, type, &offer, sizeof(offer));
@@ -137,6 +140,7 @@ static void establish(struct riovc_channel *channel,
 			   channel->receiver.message_max));
 	receiver_start(&channel->receiver);
 	acker_start(channel);
+	direct_start(channel, be32_to_cpu(offer->features) & FEATURE_DIRECT);
 	flow_watch(&channel->flow, true);
 	channel_signal(channel, RIOVC_WRITABLE);
 }

@@ -16,17 +16,23 @@
 
 #define OFFER_WANT_REQUEST 0x0001 /* we have not had yours */
 
+#define FEATURE_DIRECT 0x00000001 /* we answer an ASK */
+
 /* REQUEST and REPLY */
 struct offer_body {
 	__be16 flags;
 	__be16 window;
 	__be32 message_max;
-	__be32 features; /* none yet */
+	__be32 features;
 };
 
 #define ACK_ECHO 0x0001 /* it answers a POLL */
 #define ACK_CUT 0x0002 /* frames past the end of the map have also come */
 #define ACK_CLOSE_SEEN 0x0004
+/* That landing's slots are free for all the frames that this ACK allows. */
+#define ACK_FRAMES_CLEAR 0x0008
+#define ACK_BULK_CLEAR 0x0010
+#define ACK_DAMAGED 0x0020 /* a placed frame has failed its checksum */
 
 /* All of an ACK that rides on data. */
 struct ack_head {
@@ -51,6 +57,20 @@ struct poll_body {
 struct close_body {
 	__be32 received; /* and no more will be */
 	__be32 sent; /* once the sender's queue is empty */
+};
+
+struct ask_body {
+	u8 kind; /* enum riovc_landing_kind */
+	u8 reserved[3];
+	__be32 frames; /* of the message that calls for a bulk landing */
+};
+
+struct landing_body {
+	u8 kind;
+	u8 refusal; /* enum riovc_path_reason, or 0 */
+	u8 reserved[2];
+	__be32 slots;
+	__be32 clear; /* the slots of the frames before this one are free */
 };
 
 _Static_assert(sizeof(struct ack_head) == RIOVC_ACK_SIZE, "rides on data");

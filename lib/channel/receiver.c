@@ -14,6 +14,7 @@ void receiver_start(struct receiver *receiver)
 {
 	receiver->total = SEQUENCE_FIRST;
 	receiver->highest = SEQUENCE_FIRST;
+	receiver->in_place_max = receiver->window;
 }
 
 void receiver_purge(struct receiver *receiver, bool all)
@@ -43,6 +44,26 @@ static void complete(struct riovc_channel *channel)
 	channel_signal(channel, RIOVC_READABLE);
 }
 
+/* If the pool is short they stay, and the sender goes round their slots. */
+static noinline void move_out(struct riovc_channel *channel,
+			      struct riovc_buf *frame)
+{
+	for (; frame; frame = frame->next) {
+		struct cluster *fresh;
+
+		if (frame->cluster->use != CLUSTER_LANDED)
+			continue;
+		fresh = pool_get(&channel->flow.endpoint->pool,
+				 cluster_class(frame->size), CLUSTER_RECEIVE);
+		if (!fresh)
+			return;
+		memcpy(fresh->data, frame->cluster->data, frame->size);
+		cluster_put(frame->cluster);
+		frame->cluster = fresh;
+		channel->stats[RIOVC_STAT_FRAMES_MOVED]++;
+	}
+}
+
 /* Take the next frame in order. Fails if its message is now too long. */
 static bool append(struct riovc_channel *channel, struct riovc_buf *frame)
 {
@@ -60,6 +81,11 @@ static bool append(struct riovc_channel *channel, struct riovc_buf *frame)
 	receiver->partial->weight++;
 	if (unlikely(receiver->partial->length > receiver->message_max))
 		return false;
+	if (unlikely(receiver->partial->weight > receiver->in_place_max))
+		move_out(channel, receiver->partial->weight - 1 ==
+						  receiver->in_place_max ?
+					  receiver->partial :
+					  frame);
 
 	receiver->total++;
 	if (!(frame->flags & MBLK_MORE))
@@ -117,13 +143,24 @@ static struct riovc_buf *keep(struct riovc_channel *channel,
 	}
 	if (unlikely(!frame->cluster->pool))
 		channel->stats[RIOVC_STAT_SPILLS]++;
-	frame->sequence = sequence;
-	frame->flags = desc->flags & MBLK_MORE;
+	return frame;
+}
+
+static struct riovc_buf *keep_in_place(struct riovc_channel *channel,
+				       struct cluster *landed, u16 length)
+{
+	struct riovc_buf *frame = mblk_get(&channel->engine->mblks, landed,
+					   length);
+
+	if (likely(frame))
+		landing_take(landed);
+	else
+		channel->stats[RIOVC_STAT_DROPS_POOL]++;
 	return frame;
 }
 
 void receiver_frame(struct riovc_channel *channel,
-		    const struct riovc_desc *desc)
+		    const struct riovc_desc *desc, struct cluster *landed)
 {
 	struct receiver *receiver = &channel->receiver;
 	const u32 sequence = receiver->total +
@@ -143,9 +180,12 @@ void receiver_frame(struct riovc_channel *channel,
 		channel->stats[RIOVC_STAT_DROPS_INVALID]++;
 		return;
 	}
-	frame = keep(channel, desc, sequence);
+	frame = landed ? keep_in_place(channel, landed, desc->length) :
+			 keep(channel, desc, sequence);
 	if (!frame)
 		return;
+	frame->sequence = sequence;
+	frame->flags = desc->flags & MBLK_MORE;
 
 	acker_arrival(channel, sequence);
 	if (!before(sequence, receiver->highest))

@@ -5,6 +5,9 @@
  * A route keeps messages in order, so a frame is lost if it has not come and a
  * later transmission has. Only such frames are sent again. Silence proves
  * nothing, so a time-out sends a POLL, which is that later transmission.
+ *
+ * The direct path is another route, so its frames prove nothing about others.
+ * A gap that they show is only a reason to send a POLL at once.
  */
 #include "lib/channel/channel.h"
 
@@ -45,12 +48,6 @@ void sender_start(struct sender *sender, u32 window, u32 message_max)
 	sender_init(sender);
 }
 
-static void wait_for_peer(struct riovc_channel *channel)
-{
-	channel_defer(channel, &channel->sender.poll_at,
-		      channel->sender.patience);
-}
-
 void sender_resume(struct riovc_channel *channel)
 {
 	if (channel->connected && !sender_idle(&channel->sender))
@@ -73,7 +70,10 @@ void sender_queue(struct riovc_channel *channel, struct riovc_buf *message)
 	}
 	channel->stats[RIOVC_STAT_MESSAGES_SENT]++;
 	channel->stats[RIOVC_STAT_BYTES_SENT] += length;
-	flow_has_data(&channel->flow);
+	if (unlikely(length > RIOVC_PAYLOAD_MAX ||
+		     channel->direct.outlets[RIOVC_LANDING_FRAMES].state ==
+			     OUTLET_UNASKED))
+		direct_want(channel, length);
 }
 
 void sender_ask(struct riovc_channel *channel)
@@ -110,7 +110,10 @@ static struct riovc_buf *next_lost(struct riovc_channel *channel)
 
 		sender->repair = frame->node.next;
 		if (frame->flags & MBLK_LOST) {
-			frame->flags &= ~MBLK_LOST;
+			if (frame->flags & MBLK_DIRECT)
+				outlet_lost(channel);
+			frame->flags &= MBLK_MORE;
+			frame->order = ++sender->order;
 			channel->stats[RIOVC_STAT_RETRANSMITS]++;
 			return frame;
 		}
@@ -118,23 +121,19 @@ static struct riovc_buf *next_lost(struct riovc_channel *channel)
 	return NULL;
 }
 
-static struct riovc_buf *next_new(struct riovc_channel *channel)
+static struct riovc_buf *next_new(struct riovc_channel *channel,
+				  struct riovc_desc *desc)
 {
-	struct sender *sender = &channel->sender;
 	struct riovc_buf *frame;
 
-	if (list_empty(&sender->unsent) || !sender_allowed(sender))
+	if (channel_stores(channel))
+		outlet_store(channel);
+	frame = sender_peek(&channel->sender);
+	if (!frame)
 		return NULL;
-
-	frame = list_first_entry(&sender->unsent, struct riovc_buf, node);
-	list_move_tail(&frame->node, &sender->flight);
-	sender->sent++;
-	if (sender->wary)
-		sender->wary--;
-	if (!sender_allowed(sender))
-		channel->stats[RIOVC_STAT_CONGESTIONS]++;
-	if (sender->queued - sender->sent == sender->window - 1)
-		channel_signal(channel, RIOVC_WRITABLE);
+	sender_launch(channel, frame);
+	if (frame_is_long(frame))
+		outlet_place(channel, frame, desc);
 	return frame;
 }
 
@@ -146,7 +145,7 @@ static void ran_dry(struct riovc_channel *channel)
 	if (sender_idle(sender))
 		return;
 	if (sender->poll_at == PORT_NEVER)
-		wait_for_peer(channel);
+		sender_await_ack(channel);
 
 	if (sender->polled == sender->order || list_empty(&sender->flight) ||
 	    sender->fruitless >= FRUITLESS_MAX)
@@ -164,16 +163,15 @@ struct cluster *sender_next(struct riovc_channel *channel,
 		return NULL;
 	frame = next_lost(channel);
 	if (!frame)
-		frame = next_new(channel);
+		frame = next_new(channel, desc);
 	if (!frame) {
 		ran_dry(channel);
 		return NULL;
 	}
-	frame->order = ++channel->sender.order;
-	desc->flags = frame->flags;
+	desc->flags |= frame->flags & MBLK_MORE;
 	desc->length = frame->size;
 	desc->sequence = frame->sequence;
-	wait_for_peer(channel);
+	sender_await_ack(channel);
 	return frame->cluster;
 }
 
@@ -185,6 +183,7 @@ void sender_write_poll(struct riovc_channel *channel, struct riovc_desc *desc)
 	frame_write(desc, RIOVC_FRAME_POLL, &body, sizeof(body));
 	sender->polled = sender->order;
 	sender->fruitless++;
+	outlet_polled(channel);
 	channel->stats[RIOVC_STAT_POLLS]++;
 }
 
@@ -196,8 +195,12 @@ void sender_timeout(struct riovc_channel *channel)
 	if (list_empty(&sender->flight) &&
 	    (list_empty(&sender->unsent) || sender_allowed(sender)))
 		return;
+	if (sender->patience == PATIENCE_MAX)
+		outlet_despair(channel);
+	/* The ACK may lie in its landing, and our ARM be lost. */
+	inlet_disarm(channel, RIOVC_LANDING_ACKS);
 	sender->patience = min_t(u64, 2 * sender->patience, PATIENCE_MAX);
-	wait_for_peer(channel);
+	sender_await_ack(channel);
 	channel_owe(channel, OWE_POLL);
 }
 
@@ -210,7 +213,9 @@ static u32 retire(struct riovc_channel *channel, u32 total, u32 latest)
 		struct riovc_buf *frame = list_first_entry(
 			&sender->flight, struct riovc_buf, node);
 
-		if (before(latest, frame->order))
+		if (frame->flags & MBLK_DIRECT)
+			channel->direct.strikes = 0;
+		else if (before(latest, frame->order))
 			latest = frame->order;
 		if (!(frame->flags & MBLK_MORE)) {
 			sender->settled++;
@@ -237,7 +242,7 @@ static void made_progress(struct riovc_channel *channel)
 		channel_signal(channel, RIOVC_FLUSHED);
 		return;
 	}
-	wait_for_peer(channel);
+	sender_await_ack(channel);
 	flow_has_data(&channel->flow);
 }
 
@@ -282,36 +287,77 @@ static bool in_map(const struct ack_body *ack, u32 index)
 	return index < ACK_MAP_BITS && ack->map[index / 8] & BIT(index % 8);
 }
 
-/* Every transmission up to @latest has had its chance. */
-static void find_losses(struct riovc_channel *channel,
-			const struct ack_body *ack, u32 latest)
+/* What an ACK shows. */
+struct evidence {
+	u32 latest; /* every transmission up to this has had its chance */
+	u32 latest_direct;
+	bool answer; /* to the last POLL */
+};
+
+static void weigh_map(const struct sender *sender, const struct ack_body *ack,
+		      struct evidence *evidence)
 {
-	const bool cut = be16_to_cpu(ack->head.flags) & ACK_CUT;
-	struct sender *sender = &channel->sender;
-	struct riovc_buf *frame;
-	bool found = false;
+	const struct riovc_buf *frame;
 
 	list_for_each_entry(frame, &sender->flight, node) {
 		const u32 index = frame->sequence - sender->acked;
+		u32 *latest = frame->flags & MBLK_DIRECT ?
+				      &evidence->latest_direct :
+				      &evidence->latest;
 
 		if (index == ACK_MAP_BITS)
 			break;
-		if (in_map(ack, index) && before(latest, frame->order))
-			latest = frame->order;
+		if (in_map(ack, index) && before(*latest, frame->order))
+			*latest = frame->order;
 	}
+}
 
+static bool is_lost(const struct riovc_channel *channel,
+		    const struct riovc_buf *frame,
+		    const struct evidence *evidence)
+{
+	if (before(evidence->latest, frame->order))
+		return false;
+	return !(frame->flags & MBLK_PLACED) ||
+	       (evidence->answer && outlet_was_placed(channel, frame));
+}
+
+/* Has a frame been overtaken, and would another POLL tell whether it is lost? */
+static bool is_suspect(const struct riovc_channel *channel,
+		       const struct riovc_buf *frame,
+		       const struct evidence *evidence)
+{
+	return before(frame->order, evidence->latest_direct) &&
+	       (before(channel->sender.polled, frame->order) ||
+		(frame->flags & MBLK_PLACED &&
+		 !outlet_was_placed(channel, frame)));
+}
+
+static void find_losses(struct riovc_channel *channel,
+			const struct ack_body *ack, struct evidence *evidence)
+{
+	const u16 flags = be16_to_cpu(ack->head.flags);
+	struct sender *sender = &channel->sender;
+	bool found = false, suspect = flags & ACK_DAMAGED;
+	struct riovc_buf *frame;
+
+	weigh_map(sender, ack, evidence);
 	list_for_each_entry(frame, &sender->flight, node) {
 		const u32 index = frame->sequence - sender->acked;
 
-		if (cut && index == ACK_MAP_BITS)
+		if (flags & ACK_CUT && index == ACK_MAP_BITS)
 			break;
 		if (in_map(ack, index)) {
 			frame->flags &= ~MBLK_LOST;
-		} else if (!before(latest, frame->order)) {
+		} else if (is_lost(channel, frame, evidence)) {
 			frame->flags |= MBLK_LOST;
 			found = true;
+		} else if (is_suspect(channel, frame, evidence)) {
+			suspect = true;
 		}
 	}
+	if (suspect && sender->fruitless < FRUITLESS_MAX)
+		channel_owe(channel, OWE_POLL);
 	if (!found)
 		return;
 	sender->repair = sender->flight.next;
@@ -327,7 +373,7 @@ bool sender_acked(struct riovc_channel *channel, const struct ack_body *ack)
 	const u16 flags = be16_to_cpu(ack->head.flags);
 	const u32 echo = be32_to_cpu(ack->echo);
 	struct sender *sender = &channel->sender;
-	u32 latest;
+	struct evidence evidence;
 
 	if (!plausible(sender, total, allow) ||
 	    (flags & ACK_ECHO && before(sender->order, echo)))
@@ -335,11 +381,16 @@ bool sender_acked(struct riovc_channel *channel, const struct ack_body *ack)
 	if (before(total, sender->acked))
 		return true;
 
-	latest = take_credit(channel, total, allow);
-	if (flags & ACK_ECHO && before(latest, echo))
-		latest = echo;
-	if (sender->wary || flags & (ACK_ECHO | ACK_CUT) ||
+	outlet_credit(channel, &ack->head);
+	evidence = (struct evidence){
+		.latest = take_credit(channel, total, allow),
+		.latest_direct = long_ago(sender),
+		.answer = flags & ACK_ECHO && echo == sender->polled,
+	};
+	if (flags & ACK_ECHO && before(evidence.latest, echo))
+		evidence.latest = echo;
+	if (sender->wary || flags & (ACK_ECHO | ACK_CUT | ACK_DAMAGED) ||
 	    memcmp(ack->map, no_gaps, sizeof(no_gaps)) != 0)
-		find_losses(channel, ack, latest);
+		find_losses(channel, ack, &evidence);
 	return true;
 }

@@ -61,6 +61,8 @@ struct direct {
 	u8 bells;
 
 	bool enabled; /* by the option */
+	bool has_slots; /* for frames, in a landing of ours */
+	bool has_outlets;
 	bool paused;
 	bool stuck; /* a DMA has not ended, and we have stopped waiting */
 	bool damaged; /* and the peer has yet to be told */

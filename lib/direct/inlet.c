@@ -54,8 +54,7 @@ static enum slot_state take_slot(struct riovc_channel *channel,
 		return SLOT_EMPTY;
 	if (unlikely(length > RIOVC_PAYLOAD_MAX ||
 		     header.checksum !=
-			     slot_checksum(&header,
-					   hash_payload(payload, length))))
+			     slot_checksum(&header, payload, length)))
 		return SLOT_DAMAGED;
 
 	cluster->data = payload;
@@ -97,10 +96,11 @@ static inline void look_for_ack(struct riovc_channel *channel)
 	if (be32_to_cpu(sequence) == direct->acks_seen - 1)
 		return;
 	header = header_of(landing->region.base, sequence);
-	if (!header.flags || header.checksum != slot_checksum(&header, 0))
+	if (!header.flags || header.checksum != slot_checksum(&header, NULL, 0))
 		return;
 	direct->acks_seen = be32_to_cpu(sequence) + 1;
 	channel_take_credit(channel, &header.ack);
+	connection_finish(channel);
 }
 
 void inlet_look(struct riovc_channel *channel)

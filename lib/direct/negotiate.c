@@ -296,7 +296,7 @@ static enum riovc_path_reason open_inlet(struct riovc_channel *channel, u8 kind,
 		return RIOVC_REASON_PEER_NO_ROOM;
 
 	inlet->clear = channel->acker.limit;
-	inlet_disarm(channel, kind);
+	direct->has_slots |= kind != RIOVC_LANDING_ACKS;
 	flow_rouse(&channel->flow);
 	if (kind == RIOVC_LANDING_FRAMES)
 		ask(channel, RIOVC_LANDING_ACKS);
@@ -400,6 +400,7 @@ bool direct_offered(struct riovc_channel *channel,
 	}
 	outlet->state = OUTLET_READY;
 	outlet->refusal = RIOVC_REASON_IDLE;
+	channel->direct.has_outlets = true;
 	outlet->slots = slots;
 	outlet->limit = be32_to_cpu(body.clear);
 	review(channel);

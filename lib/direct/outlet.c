@@ -161,8 +161,7 @@ static inline void store_frame(struct riovc_channel *channel,
 		flags |= RIOVC_DESC_ACK;
 	}
 	header.flags = cpu_to_be16(flags);
-	header.checksum = slot_checksum(&header,
-					hash_payload(data, frame->size));
+	header.checksum = slot_checksum(&header, data, frame->size);
 
 	span->offset = slot_offset(slots, frame->sequence);
 	span->length = payload + frame->size;
@@ -225,7 +224,7 @@ bool outlet_store_ack(struct riovc_channel *channel)
 		.flags = cpu_to_be16(RIOVC_DESC_ACK),
 		.ack = acker_plain(channel),
 	};
-	header.checksum = slot_checksum(&header, 0);
+	header.checksum = slot_checksum(&header, NULL, 0);
 	write_header(port->ops->begin_stores(port, &outlet->region), &header);
 	port->ops->flush(port, &outlet->region, &span, 1);
 	tell_driver(channel, RIOVC_LANDING_ACKS, direct->acks_stored);

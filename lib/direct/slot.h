@@ -3,9 +3,6 @@
 #ifndef RIOVC_LIB_SLOT_H
 #define RIOVC_LIB_SLOT_H
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "lib/channel/frames.h"
 #include "lib/direct/hash.h"
 
@@ -35,19 +32,10 @@ static inline u32 slot_offset(u32 slots, u32 sequence)
 	return (sequence & (slots - 1)) * SLOT_SIZE;
 }
 
-/* Up to here XXH3 uses no vectors, and a call would cost as much as it does. */
-#define HASH_SHORT_MAX 240
-
-static inline u64 hash_payload(const void *data, size_t length)
+static inline u64 slot_checksum(const struct slot_header *header,
+				const u8 *payload, u32 length)
 {
-	return length <= HASH_SHORT_MAX ? XXH3_64bits(data, length) :
-					  hash_long(data, length);
-}
-
-static inline u64 slot_checksum(const struct slot_header *header, u64 payload)
-{
-	return htobe64(XXH3_64bits_withSeed(
-		header, offsetof(struct slot_header, checksum), payload));
+	return htobe64(hash_slot(header, payload, length));
 }
 
 #endif

@@ -41,6 +41,22 @@ static int map_rings(struct endpoint *endpoint, u32 pool_limit)
 			 pool_limit);
 }
 
+static int meet_driver(struct endpoint *endpoint)
+{
+	struct riovc_pace pace = {
+		.kind = RIOVC_QUEUE_FRAMES,
+		.events = endpoint->engine->wake_frames,
+		.microseconds = endpoint->engine->wake_delay_us,
+	};
+	struct riovc_info info = {};
+	const int error = port_call(endpoint->port, RIOVC_IOC_INFO, &info);
+
+	endpoint->features = info.features;
+	if (error || pace.events <= 1)
+		return error;
+	return port_call(endpoint->port, RIOVC_IOC_PACE, &pace);
+}
+
 int endpoint_open(struct engine *engine, struct port *port,
 		  const struct endpoint_config *config,
 		  struct endpoint **result)
@@ -55,10 +71,13 @@ int endpoint_open(struct engine *engine, struct port *port,
 	endpoint->engine = engine;
 	endpoint->port = port;
 	INIT_LIST_HEAD(&endpoint->busy);
+	INIT_LIST_HEAD(&endpoint->awake);
 
 	endpoint->flows = calloc(RIOVC_BINDINGS_MAX, sizeof(struct flow *));
 	error = endpoint->flows ? map_rings(endpoint, config->pool_limit) :
 				  fail_memory();
+	if (!error)
+		error = meet_driver(endpoint);
 	if (!error)
 		error = fill_start(endpoint, config->clusters);
 	if (error) {
@@ -169,6 +188,18 @@ void endpoint_receive(struct endpoint *endpoint)
 		fill_grow(endpoint);
 }
 
+bool endpoint_doze(struct endpoint *endpoint)
+{
+	const bool any = !list_empty(&endpoint->awake);
+	struct flow *flow, *next;
+
+	list_for_each_entry_safe(flow, next, &endpoint->awake, awake) {
+		flow_rest(flow);
+		flow->ops->doze(flow);
+	}
+	return any;
+}
+
 int flow_bind(struct flow *flow, struct endpoint *endpoint, const char *name,
 	      u32 peer)
 {
@@ -184,6 +215,7 @@ int flow_bind(struct flow *flow, struct endpoint *endpoint, const char *name,
 	flow->handle = bind.binding;
 	INIT_LIST_HEAD(&flow->control);
 	INIT_LIST_HEAD(&flow->data);
+	INIT_LIST_HEAD(&flow->awake);
 	endpoint->flows[RIOVC_BINDING_INDEX(flow->handle)] = flow;
 
 	error = peer == RIOVC_ID_NONE ? 0 : flow_attach(flow, peer);

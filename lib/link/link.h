@@ -22,6 +22,8 @@ struct flow;
 struct engine {
 	u64 now; /* set by the caller; nothing from here up reads a clock */
 	u64 peer_timeout;
+	u32 wake_frames;
+	u32 wake_delay_us;
 	struct timers timers;
 	struct mblk_cache mblks;
 };
@@ -57,6 +59,9 @@ struct flow_ops {
 	/* The payload is lost unless this calls flow_keep(). */
 	void (*receive_data)(struct flow *flow, const struct riovc_desc *desc);
 	void (*event)(struct flow *flow, enum flow_event event);
+	/* For what the peer writes into our memory: poll, or ask to be rung. */
+	void (*look)(struct flow *flow);
+	void (*doze)(struct flow *flow);
 };
 
 struct flow {
@@ -66,6 +71,7 @@ struct flow {
 	struct list_head node; /* in link->flows */
 	struct list_head control;
 	struct list_head data;
+	struct list_head awake;
 	u32 handle;
 	bool watched; /* it is told if the peer falls silent */
 	bool doubted; /* the peer's binding may have ended unnoticed */
@@ -96,6 +102,9 @@ struct endpoint {
 	struct flow **flows; /* by binding index */
 	struct cluster *arrived; /* holds the frame that is being received */
 	struct list_head busy; /* links with frames to send, served in turn */
+	struct list_head awake; /* flows to poll */
+	u64 windowless_until; /* outbound windows had run out */
+	u32 features; /* RIOVC_FEATURE_* */
 	u32 send_producer;
 	u32 send_reclaimed;
 	u32 receive_consumer;
@@ -132,6 +141,31 @@ static inline bool endpoint_has_news(const struct endpoint *endpoint)
 	return READ_ONCE(shared->rx.producer) != endpoint->receive_consumer ||
 	       READ_ONCE(shared->rx_starved) != endpoint->starved ||
 	       READ_ONCE(shared->removed);
+}
+
+static inline void endpoint_look(struct endpoint *endpoint)
+{
+	struct flow *flow, *next;
+
+	list_for_each_entry_safe(flow, next, &endpoint->awake, awake)
+		flow->ops->look(flow);
+}
+
+/* Stop polling. Returns whether any flow was awake. */
+bool endpoint_doze(struct endpoint *endpoint);
+
+/* Have endpoint_look() poll it. Returns false if that was so already. */
+static inline bool flow_rouse(struct flow *flow)
+{
+	if (!list_empty(&flow->awake))
+		return false;
+	list_add_tail(&flow->awake, &flow->endpoint->awake);
+	return true;
+}
+
+static inline void flow_rest(struct flow *flow)
+{
+	list_del_init(&flow->awake);
 }
 
 /* @peer is an id or RIOVC_ID_NONE. */
