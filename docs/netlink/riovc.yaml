@@ -55,6 +55,17 @@ attribute-sets:
         type: nest
         nested-attributes: drops
         doc: Includes those of its endpoints, past and present.
+      - name: features
+        type: u32
+        doc: |
+          What the mport has: 0x08 for DMA, 0x10 for inbound windows and 0x20
+          for outbound windows.
+      - name: grants
+        type: u32
+        multi-attr: true
+        doc: The users who may take the direct path without CAP_SYS_RAWIO.
+      - {name: grant, type: u32, doc: A user to add to the grants.}
+      - {name: revoke, type: u32, doc: A user to take from them.}
 
   - name: endpoint
     attributes:
@@ -71,8 +82,8 @@ attribute-sets:
 
   - name: channel
     doc: |
-      The process itself reports state, path, window, credit and retransmits,
-      so they can have any value.
+      The process itself reports state, path, window, credit, retransmits,
+      path-reason and receive-path, so they can have any value.
     attributes:
       - {name: pad, type: pad}
       - {name: mport, type: u32}
@@ -83,7 +94,7 @@ attribute-sets:
       - name: state
         type: u32
         doc: From 0, they are UC, URP, UBB, NM, CGST, HG and DEL.
-      - {name: path, type: u32, doc: 0 is the mailbox.}
+      - {name: path, type: u32, doc: "For sending, an enum riovc_path. 0 is the mailbox."}
       - {name: window, type: u32, doc: In frames.}
       - {name: credit, type: u32, doc: Frames that the peer has room for.}
       - {name: retransmits, type: u32}
@@ -91,6 +102,10 @@ attribute-sets:
       - {name: tx-bytes, type: u64, doc: Their payload.}
       - {name: rx-frames, type: u64}
       - {name: rx-bytes, type: u64}
+      - name: path-reason
+        type: u32
+        doc: Why it sends by that path, as an enum riovc_path_reason.
+      - {name: receive-path, type: u32, doc: The path by which it receives.}
 
 operations:
   list:
@@ -118,6 +133,8 @@ operations:
             - nudges
             - reopens
             - drops
+            - features
+            - grants
       dump:
         request: *mport-request
         reply: *mport-reply
@@ -125,12 +142,12 @@ operations:
     - name: mport-set
       doc: |
         Give an mport its id, which also enables its port, or choose its
-        mailbox. Needs CAP_SYS_RAWIO. Neither can change while a file on the
-        mport has rings.
+        mailbox. Neither can change while a file on the mport has rings. Grant
+        the direct path to a user, or revoke it. Needs CAP_SYS_RAWIO.
       attribute-set: mport
       do:
         request:
-          attributes: [index, id, mailbox]
+          attributes: [index, id, mailbox, grant, revoke]
 
     - name: endpoint-get
       doc: Get one endpoint, or dump them.
@@ -168,6 +185,8 @@ operations:
             - tx-bytes
             - rx-frames
             - rx-bytes
+            - path-reason
+            - receive-path
       dump:
         request: *channel-request
         reply: *channel-reply

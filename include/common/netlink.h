@@ -19,13 +19,19 @@ enum riovc_field_type {
 	RIOVC_FIELD_NONE,
 	RIOVC_FIELD_FLAG, /* a u32; no attribute for 0 */
 	RIOVC_FIELD_ID, /* a u32; no attribute for RIOVC_ID_NONE */
+	RIOVC_FIELD_U16, /* the attribute is a u32 */
 	RIOVC_FIELD_U32,
 	RIOVC_FIELD_U64,
 	RIOVC_FIELD_NAME, /* RIOVC_NAME_SIZE bytes, terminated */
 	RIOVC_FIELD_DROPS, /* RIOVC_DROP_COUNT times u64 */
+	RIOVC_FIELD_GRANTS, /* a u32 count and then the users; an attribute each */
 };
 
 _Static_assert(RIOVC_MPORT_NAME_SIZE == RIOVC_NAME_SIZE, "one type of name");
+_Static_assert(offsetof(struct riovc_mport_report, grants) ==
+		       offsetof(struct riovc_mport_report, grant_count) +
+			       sizeof(u32),
+	       "the users follow their count");
 
 struct riovc_field {
 	enum riovc_field_type type;
@@ -59,6 +65,8 @@ static const struct riovc_field riovc_mport_fields[] = {
 	RIOVC_FIELD(MPORT_NUDGES, U64, mport.counters.nudges),
 	RIOVC_FIELD(MPORT_REOPENS, U64, mport.counters.reopens),
 	RIOVC_FIELD(MPORT_DROPS, DROPS, mport.counters.drops),
+	RIOVC_FIELD(MPORT_FEATURES, U32, mport.features),
+	RIOVC_FIELD(MPORT_GRANTS, GRANTS, mport.grant_count),
 };
 
 static const struct riovc_field riovc_endpoint_fields[] = {
@@ -86,6 +94,8 @@ static const struct riovc_field riovc_channel_fields[] = {
 	RIOVC_FIELD(CHANNEL_TX_BYTES, U64, channel.tx_bytes),
 	RIOVC_FIELD(CHANNEL_RX_FRAMES, U64, channel.rx_frames),
 	RIOVC_FIELD(CHANNEL_RX_BYTES, U64, channel.rx_bytes),
+	RIOVC_FIELD(CHANNEL_PATH_REASON, U16, channel.path_reason),
+	RIOVC_FIELD(CHANNEL_RECEIVE_PATH, U16, channel.receive_path),
 };
 
 static const struct riovc_layout riovc_mport_layout = {

@@ -15,7 +15,7 @@
 
 enum {
 	RIOVC_CMD_MPORT_GET = 1,
-	/* Takes INDEX, and ID, MAILBOX or both. Needs CAP_SYS_RAWIO. */
+	/* Takes INDEX, and any of ID, MAILBOX, GRANT and REVOKE. CAP_SYS_RAWIO. */
 	RIOVC_CMD_MPORT_SET,
 	RIOVC_CMD_ENDPOINT_GET,
 	RIOVC_CMD_CHANNEL_GET,
@@ -47,6 +47,10 @@ enum {
 	RIOVC_A_MPORT_NUDGES, /* u64 */
 	RIOVC_A_MPORT_REOPENS, /* u64 */
 	RIOVC_A_MPORT_DROPS, /* nest */
+	RIOVC_A_MPORT_FEATURES, /* u32: RIOVC_FEATURE_* */
+	RIOVC_A_MPORT_GRANTS, /* u32, once for each user */
+	RIOVC_A_MPORT_GRANT, /* u32, only to set */
+	RIOVC_A_MPORT_REVOKE, /* u32, only to set */
 };
 
 enum {
@@ -74,6 +78,8 @@ enum {
 	RIOVC_A_CHANNEL_TX_BYTES, /* u64 */
 	RIOVC_A_CHANNEL_RX_FRAMES, /* u64 */
 	RIOVC_A_CHANNEL_RX_BYTES, /* u64 */
+	RIOVC_A_CHANNEL_PATH_REASON, /* u32 */
+	RIOVC_A_CHANNEL_RECEIVE_PATH, /* u32 */
 };
 
 #endif

@@ -4,7 +4,13 @@
 #define RIOVC_DRIVER_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/rcupdate.h>
 #include <linux/version.h>
+
+/* Later releases of 6.1 have it. */
+#ifndef kfree_rcu_mightsleep
+#define kfree_rcu_mightsleep(pointer) kvfree_rcu(pointer)
+#endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
 #define vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
@@ -21,6 +27,15 @@
 #define genl_dump_attrs(cb) (genl_dumpit_info(cb)->attrs)
 #else
 #define genl_dump_attrs(cb) (genl_info_dump(cb)->attrs)
+#endif
+
+/* Without it, a 32-bit kernel maps no offset past 4 GiB of a character device. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#define UNSIGNED_OFFSET_MODE FMODE_UNSIGNED_OFFSET
+#define UNSIGNED_OFFSET_OPERATIONS
+#else
+#define UNSIGNED_OFFSET_MODE ((__force fmode_t)0)
+#define UNSIGNED_OFFSET_OPERATIONS .fop_flags = FOP_UNSIGNED_OFFSET,
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)

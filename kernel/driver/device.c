@@ -1,18 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A /dev/riovcN for each mport, as they come and go. */
+#include <linux/delay.h>
 #include <linux/device.h>
 #include <linux/fs.h>
 #include <linux/nospec.h>
 #include <linux/rcupdate.h>
 #include <linux/slab.h>
 
+#include "kernel/driver/block.h"
 #include "kernel/driver/compat.h"
 #include "kernel/driver/device.h"
 #include "kernel/driver/file.h"
 
+/* For what a removed mport's driver had already put on the bus. */
+#define PARTING_MS 100
+
 /* By mport number. The mport class's mutex serialises the writers. */
 static struct riovc_device __rcu *devices[RIO_MAX_MPORTS];
 static const struct riovc_core_config *default_config;
+static struct workqueue_struct *partings;
 static int major;
 
 static struct class riovc_class = {
@@ -46,6 +52,7 @@ static void release_device(struct kref *kref)
 						   kref);
 
 	riovc_core_destroy(device->core);
+	put_device(device->parent);
 	mutex_destroy(&device->mutex);
 	kfree(device);
 }
@@ -55,12 +62,36 @@ void riovc_device_put(struct riovc_device *device)
 	kref_put(&device->kref, release_device);
 }
 
+/*
+ * An mport's driver announces the removal first and stops its DMA engine after.
+ * It does both with its device locked, so the lock tells us when it is done.
+ */
+static void finish_parting(struct work_struct *work)
+{
+	struct riovc_device *device = container_of(work, struct riovc_device,
+						   part);
+
+	device_lock(device->parent);
+	device_unlock(device->parent);
+	msleep(PARTING_MS);
+
+	mutex_lock(&device->mutex);
+	device->parting = false;
+	riovc_engine_forget(device);
+	riovc_blocks_free_kept(device);
+	mutex_unlock(&device->mutex);
+	riovc_device_put(device);
+}
+
 static void retire(struct riovc_device *device)
 {
 	RCU_INIT_POINTER(devices[device->mport->id], NULL);
 	/* Includes a grace period. */
 	riovc_mport_detach(device);
-	riovc_device_put(device);
+	if (device->parting)
+		queue_work(partings, &device->part);
+	else
+		riovc_device_put(device);
 }
 
 static int create_device(struct rio_mport *mport)
@@ -74,11 +105,16 @@ static int create_device(struct rio_mport *mport)
 		return -ENOMEM;
 	kref_init(&device->kref);
 	mutex_init(&device->mutex);
+	INIT_LIST_HEAD(&device->kept);
+	INIT_WORK(&device->part, finish_parting);
 	error = riovc_mport_attach(device, mport, default_config);
 	if (error) {
 		kfree(device);
 		return error;
 	}
+	device->parent = get_device(mport->dev.parent);
+	device->translated = device->parent &&
+			     device_iommu_mapped(device->parent);
 
 	/* First, since udev may open the node as soon as it exists. */
 	rcu_assign_pointer(devices[mport->id], device);
@@ -124,10 +160,15 @@ int riovc_devices_init(const struct riovc_core_config *defaults)
 	int error;
 
 	default_config = defaults;
+	partings = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
+	if (!partings)
+		return -ENOMEM;
 	major = __register_chrdev(0, 0, RIO_MAX_MPORTS, KBUILD_MODNAME,
 				  &riovc_file_operations);
-	if (major < 0)
-		return major;
+	if (major < 0) {
+		error = major;
+		goto destroy_queue;
+	}
 	error = class_register(&riovc_class);
 	if (error)
 		goto unregister_chrdev;
@@ -140,6 +181,8 @@ unregister_class:
 	class_unregister(&riovc_class);
 unregister_chrdev:
 	__unregister_chrdev(major, 0, RIO_MAX_MPORTS, KBUILD_MODNAME);
+destroy_queue:
+	destroy_workqueue(partings);
 	return error;
 }
 
@@ -148,4 +191,5 @@ void riovc_devices_exit(void)
 	class_interface_unregister(&mport_interface);
 	class_unregister(&riovc_class);
 	__unregister_chrdev(major, 0, RIO_MAX_MPORTS, KBUILD_MODNAME);
+	destroy_workqueue(partings);
 }

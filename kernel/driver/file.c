@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "kernel/driver/compat.h"
 #include "kernel/driver/device.h"
 #include "kernel/driver/file.h"
 
@@ -32,9 +33,20 @@ static int open_endpoint(struct riovc_file *file)
 static void free_file(struct riovc_file *file)
 {
 	riovc_wait_exit(file);
+	riovc_view_exit(file);
 	xa_destroy(&file->segments);
 	riovc_device_put(file->device);
 	kfree(file);
+}
+
+/*
+ * Whoever called the core holds the device. It also runs in a file operation or
+ * in work that unloading waits for, so this code outlasts the module's count.
+ */
+void riovc_file_retire(void *context)
+{
+	free_file(context);
+	module_put(THIS_MODULE);
 }
 
 static int riovc_open(struct inode *inode, struct file *filp)
@@ -57,13 +69,18 @@ static int riovc_open(struct inode *inode, struct file *filp)
 	file->device = device;
 	xa_init_flags(&file->segments, XA_FLAGS_ACCOUNT);
 	riovc_wait_init(file);
+	riovc_view_init(file, inode);
 
 	error = open_endpoint(file);
 	if (error) {
 		free_file(file);
 		return error;
 	}
+	/* A DMA cannot be cancelled, and calls back after the file is closed. */
+	__module_get(THIS_MODULE);
 	filp->private_data = file;
+	filp->f_mapping = &file->mappings;
+	filp->f_mode |= UNSIGNED_OFFSET_MODE;
 	return stream_open(inode, filp);
 }
 
@@ -71,11 +88,14 @@ static int riovc_open(struct inode *inode, struct file *filp)
 static int riovc_release(struct inode *inode, struct file *filp)
 {
 	struct riovc_file *file = filp->private_data;
+	struct riovc_device *device = file->device;
 
-	mutex_lock(&file->device->mutex);
+	/* Retiring the file drops its own reference, under the mutex. */
+	kref_get(&device->kref);
+	mutex_lock(&device->mutex);
 	riovc_endpoint_close(file->endpoint);
-	mutex_unlock(&file->device->mutex);
-	free_file(file);
+	mutex_unlock(&device->mutex);
+	riovc_device_put(device);
 	return 0;
 }
 
@@ -131,6 +151,21 @@ static noinline_for_stack long structure_ioctl(struct riovc_file *file,
 	return 0;
 }
 
+/*
+ * Both calls may start transfers for the whole mport, so they must not be
+ * preempted. A pump that they ask for then runs at once, and not in ksoftirqd.
+ */
+static int look(struct riovc_file *file,
+		int (*call)(struct riovc_endpoint *endpoint))
+{
+	int error;
+
+	local_bh_disable();
+	error = call(file->endpoint);
+	local_bh_enable();
+	return error;
+}
+
 static long riovc_ioctl(struct file *filp, unsigned int request,
 			unsigned long argument)
 {
@@ -138,7 +173,9 @@ static long riovc_ioctl(struct file *filp, unsigned int request,
 
 	switch (request) {
 	case RIOVC_IOC_KICK:
-		return riovc_endpoint_kick(file->endpoint);
+		return look(file, riovc_endpoint_kick);
+	case RIOVC_IOC_SUBMIT:
+		return look(file, riovc_endpoint_submit);
 	case RIOVC_IOC_WAIT:
 		return riovc_wait(file,
 				  min_t(unsigned long, argument, U32_MAX));
@@ -157,4 +194,5 @@ const struct file_operations riovc_file_operations = {
 	.compat_ioctl = compat_ptr_ioctl,
 	.mmap = riovc_memory_map,
 	.poll = riovc_wait_poll,
+	UNSIGNED_OFFSET_OPERATIONS
 };

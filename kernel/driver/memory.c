@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The memory that a file shares with its process. It belongs to the file, and
- * no device sees it, so it outlives the mport. Pages are mapped as they are
- * touched, which lets the pool grow under a mapping that exists.
+ * A file's rings and pool. They belong to the file, and a device sees a page of
+ * the pool only during a transfer, so they outlive the mport. Pages are mapped
+ * as they are touched, which lets the pool grow under a mapping that exists.
  */
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
@@ -66,10 +66,13 @@ static const struct vm_operations_struct mapping_operations = {
 
 int riovc_memory_map(struct file *filp, struct vm_area_struct *vma)
 {
-	const struct riovc_file *file = filp->private_data;
+	struct riovc_file *file = filp->private_data;
 
-	if (!(vma->vm_flags & VM_MAYSHARE) || vma->vm_pgoff ||
-	    vma->vm_end - vma->vm_start > READ_ONCE(file->map_size))
+	if (!(vma->vm_flags & VM_MAYSHARE))
+		return -EINVAL;
+	if (vma->vm_pgoff)
+		return riovc_view_map(file, vma);
+	if (vma->vm_end - vma->vm_start > READ_ONCE(file->map_size))
 		return -EINVAL;
 
 	vm_flags_set(vma, VM_DONTEXPAND | VM_DONTDUMP);

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The driver core's operations and callbacks, on Linux's RapidIO core. */
 #include <linux/delay.h>
-#include <linux/kmemleak.h>
 #include <linux/random.h>
 #include <linux/rio_drv.h>
 #include <linux/slab.h>
 
 #include <common/regs.h>
 
+#include "kernel/driver/block.h"
 #include "kernel/driver/compat.h"
 #include "kernel/driver/device.h"
 #include "kernel/driver/file.h"
@@ -57,14 +57,30 @@ static void set_id(void *host, u16 id)
 	WRITE_ONCE(mport_of(host)->host_deviceid, id);
 }
 
+static void receive(struct riovc_mailbox *mailbox)
+{
+	if (riovc_core_raw_receive(mailbox->device->core, mailbox->number))
+		queue_work(system_highpri_wq, &mailbox->drain);
+}
+
 /* Frames go to their rings in the interrupt itself, but for a backlog. */
-static void on_message(struct rio_mport *mport, void *host, int mailbox,
+static void on_message(struct rio_mport *mport, void *mailbox, int number,
 		       int slot)
 {
-	struct riovc_device *device = host;
+	receive(mailbox);
+}
 
-	if (riovc_core_receive(device->core))
-		queue_work(system_highpri_wq, &device->drain);
+static void on_backlog(struct work_struct *work)
+{
+	receive(container_of(work, struct riovc_mailbox, drain));
+}
+
+static void on_sent(struct rio_mport *mport, void *context, int number,
+		    int slot)
+{
+	const struct riovc_mailbox *mailbox = context;
+
+	riovc_core_raw_sent(mailbox->device->core, mailbox->number, slot);
 }
 
 static void on_drain(struct work_struct *work)
@@ -76,27 +92,12 @@ static void on_drain(struct work_struct *work)
 		queue_work(system_highpri_wq, work);
 }
 
-static void on_sent(struct rio_mport *mport, void *host, int mailbox, int slot)
+static void on_pump(struct tasklet_struct *tasklet)
 {
-	const struct riovc_device *device = host;
+	const struct riovc_device *device =
+		container_of(tasklet, struct riovc_device, pump);
 
-	riovc_core_sent(device->core, slot);
-}
-
-/*
- * This may run from a workqueue, and releasing the doorbell does not wait for
- * it, so it cannot be given a pointer to the device.
- */
-static void on_doorbell(struct rio_mport *mport, void *unused, u16 source,
-			u16 target, u16 info)
-{
-	const struct riovc_device *device;
-
-	rcu_read_lock();
-	device = riovc_device_find(mport->id);
-	if (device)
-		riovc_core_doorbell(device->core, source);
-	rcu_read_unlock();
+	riovc_core_pump(device->core);
 }
 
 static enum hrtimer_restart on_tick(struct hrtimer *timer)
@@ -121,8 +122,10 @@ static void on_service(struct work_struct *work)
 
 static int open_inbound(void *host, u32 mailbox, u32 entries)
 {
-	return rio_request_inb_mbox(mport_of(host), host, mailbox, entries,
-				    on_message);
+	struct riovc_device *device = host;
+
+	return rio_request_inb_mbox(device->mport, &device->mailboxes[mailbox],
+				    mailbox, entries, on_message);
 }
 
 static void close_inbound(void *host, u32 mailbox)
@@ -132,37 +135,15 @@ static void close_inbound(void *host, u32 mailbox)
 
 static int open_outbound(void *host, u32 mailbox, u32 entries)
 {
-	return rio_request_outb_mbox(mport_of(host), host, mailbox, entries,
-				     on_sent);
+	struct riovc_device *device = host;
+
+	return rio_request_outb_mbox(device->mport, &device->mailboxes[mailbox],
+				     mailbox, entries, on_sent);
 }
 
 static void close_outbound(void *host, u32 mailbox)
 {
 	rio_release_outb_mbox(mport_of(host), mailbox);
-}
-
-static int claim_doorbell(void *host, u16 info)
-{
-	return rio_request_inb_dbell(mport_of(host), NULL, info, info,
-				     on_doorbell);
-}
-
-static void release_doorbell(void *host, u16 info)
-{
-	struct rio_mport *mport = mport_of(host);
-	const struct rio_dbell *doorbell;
-
-	/*
-	 * The RapidIO core leaks the resource that it made for us. Freeing it
-	 * here would be a double free on a kernel that has that fixed.
-	 */
-	mutex_lock(&mport->lock);
-	list_for_each_entry(doorbell, &mport->dbells, node)
-		if (doorbell->dinb == on_doorbell)
-			kmemleak_ignore(doorbell->res);
-	mutex_unlock(&mport->lock);
-
-	rio_release_inb_dbell(mport, info, info);
 }
 
 static void sleep_for(void *host, u32 ms)
@@ -190,11 +171,6 @@ static void *get_message(void *host, u32 mailbox)
 	return rio_get_inb_message(mport_of(host), mailbox);
 }
 
-static void ring_doorbell(void *host, u16 destid, u16 info)
-{
-	rio_mport_send_doorbell(mport_of(host), destid, info);
-}
-
 /* The core counts ticks for time, and jiffies would stretch one to double. */
 static void request_tick(void *host, u32 ms)
 {
@@ -218,6 +194,17 @@ static u32 draw_random(void *host)
 	return get_random_u32();
 }
 
+static const struct riovc_memory_ops memory_ops = {
+	.acquire = riovc_block_acquire,
+	.release = riovc_block_release,
+	.map_inbound = riovc_windows_map_inbound,
+	.unmap_inbound = riovc_windows_unmap_inbound,
+	.map_outbound = riovc_windows_map_outbound,
+	.unmap_outbound = riovc_windows_unmap_outbound,
+	.expose = riovc_view_expose,
+	.conceal = riovc_view_conceal,
+};
+
 static const struct riovc_core_ops core_ops = {
 	.local_read = local_read,
 	.local_write = local_write,
@@ -228,20 +215,65 @@ static const struct riovc_core_ops core_ops = {
 	.close_inbound = close_inbound,
 	.open_outbound = open_outbound,
 	.close_outbound = close_outbound,
-	.claim_doorbell = claim_doorbell,
-	.release_doorbell = release_doorbell,
+	.claim_doorbells = riovc_doorbells_claim,
+	.release_doorbells = riovc_doorbells_release,
 	.sleep = sleep_for,
 	.send = send_message,
 	.post = post_buffer,
 	.get = get_message,
-	.ring = ring_doorbell,
+	.ring = riovc_doorbells_ring,
 	.request_tick = request_tick,
 	.request_service = request_service,
 	.random = draw_random,
 	.share = riovc_memory_share,
 	.unshare = riovc_memory_unshare,
 	.notify = riovc_wait_notify,
+	.request_pace = riovc_wait_request_pace,
+	.retire = riovc_file_retire,
+	.memory = &memory_ops,
+	.dma = &riovc_engine_ops,
 };
+
+static u32 find_features(struct rio_mport *mport)
+{
+	const struct device *parent = mport->dev.parent;
+	u32 features = riovc_windows_probe(mport);
+
+	if (riovc_engine_exists(mport))
+		features |= RIOVC_FEATURE_DMA;
+	/* Our memory is reached through the parent's DMA mapping. */
+	if (!parent || !parent->dma_mask)
+		features &= RIOVC_FEATURE_OUTBOUND;
+	return features;
+}
+
+static void init_deferred_work(struct riovc_device *device)
+{
+	u32 number;
+
+	hrtimer_setup(&device->tick, on_tick, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL);
+	tasklet_setup(&device->pump, on_pump);
+	INIT_WORK(&device->drain, on_drain);
+	INIT_WORK(&device->service, on_service);
+	for (number = 0; number < RIO_MAX_MBOX; number++) {
+		device->mailboxes[number].device = device;
+		device->mailboxes[number].number = number;
+		INIT_WORK(&device->mailboxes[number].drain, on_backlog);
+	}
+}
+
+static void cancel_deferred_work(struct riovc_device *device)
+{
+	u32 number;
+
+	hrtimer_cancel(&device->tick);
+	tasklet_kill(&device->pump);
+	cancel_work_sync(&device->drain);
+	cancel_work_sync(&device->service);
+	for (number = 0; number < RIO_MAX_MBOX; number++)
+		cancel_work_sync(&device->mailboxes[number].drain);
+}
 
 int riovc_mport_attach(struct riovc_device *device, struct rio_mport *mport,
 		       const struct riovc_core_config *defaults)
@@ -255,12 +287,11 @@ int riovc_mport_attach(struct riovc_device *device, struct rio_mport *mport,
 	config.port_offset = mport->index * (mport->phys_rmap == 2 ?
 						     REG_PORT_STRIDE_MAP2 :
 						     REG_PORT_STRIDE_MAP1);
+	config.features = find_features(mport);
+	config.page_size = PAGE_SIZE;
 
 	device->mport = mport;
-	hrtimer_setup(&device->tick, on_tick, CLOCK_MONOTONIC,
-		      HRTIMER_MODE_REL);
-	INIT_WORK(&device->drain, on_drain);
-	INIT_WORK(&device->service, on_service);
+	init_deferred_work(device);
 
 	device->target = kzalloc(sizeof(*device->target), GFP_KERNEL);
 	if (!device->target)
@@ -275,16 +306,17 @@ int riovc_mport_attach(struct riovc_device *device, struct rio_mport *mport,
 
 void riovc_mport_detach(struct riovc_device *device)
 {
-	mutex_lock(&device->mutex);
 	/* An mport that is still running means that we are being unloaded. */
-	riovc_core_stop(device->core, !rio_mport_is_running(device->mport));
+	const bool removed = !rio_mport_is_running(device->mport);
+
+	mutex_lock(&device->mutex);
+	device->parting = removed && riovc_engine_in_use(device);
+	riovc_core_stop(device->core, removed);
 	mutex_unlock(&device->mutex);
 
 	/* Closing a mailbox does not wait for its interrupt handler. */
 	synchronize_rcu();
-	hrtimer_cancel(&device->tick);
-	cancel_work_sync(&device->drain);
-	cancel_work_sync(&device->service);
+	cancel_deferred_work(device);
 	kfree(device->target);
 	device->target = NULL;
 	device->mport = NULL;

@@ -17,6 +17,8 @@ static const struct nla_policy mport_set_policy[] = {
 	[RIOVC_A_MPORT_INDEX] = { .type = NLA_U32 },
 	[RIOVC_A_MPORT_ID] = { .type = NLA_U32 },
 	[RIOVC_A_MPORT_MAILBOX] = { .type = NLA_U32 },
+	[RIOVC_A_MPORT_GRANT] = { .type = NLA_U32 },
+	[RIOVC_A_MPORT_REVOKE] = { .type = NLA_U32 },
 };
 
 static const struct nla_policy endpoint_get_policy[] = {
@@ -164,6 +166,16 @@ static int put_drops(struct sk_buff *skb, u16 attribute, const u64 *drops)
 	return 0;
 }
 
+static int put_grants(struct sk_buff *skb, u16 attribute, const u32 *list)
+{
+	u32 i;
+
+	for (i = 1; i <= list[0]; i++)
+		if (nla_put_u32(skb, attribute, list[i]))
+			return -EMSGSIZE;
+	return 0;
+}
+
 static int put_field(struct sk_buff *skb, u16 attribute,
 		     enum riovc_field_type type, const void *value)
 {
@@ -180,6 +192,8 @@ static int put_field(struct sk_buff *skb, u16 attribute,
 		fallthrough;
 	case RIOVC_FIELD_U32:
 		return nla_put_u32(skb, attribute, *word);
+	case RIOVC_FIELD_U16:
+		return nla_put_u32(skb, attribute, *(const u16 *)value);
 	case RIOVC_FIELD_U64:
 		return nla_put_u64_64bit(skb, attribute, *(const u64 *)value,
 					 RIOVC_A_PAD);
@@ -187,6 +201,8 @@ static int put_field(struct sk_buff *skb, u16 attribute,
 		return nla_put_string(skb, attribute, value);
 	case RIOVC_FIELD_DROPS:
 		return put_drops(skb, attribute, value);
+	case RIOVC_FIELD_GRANTS:
+		return put_grants(skb, attribute, value);
 	}
 	return -EINVAL;
 }
@@ -326,10 +342,18 @@ static int get_all(struct sk_buff *skb, struct netlink_callback *cb)
 	return 0;
 }
 
+/* Gives @bit if the request has the attribute. */
+static u32 read_change(const struct genl_info *info, u16 attribute, u32 bit,
+		       u32 *value)
+{
+	if (!info->attrs[attribute])
+		return 0;
+	*value = nla_get_u32(info->attrs[attribute]);
+	return bit;
+}
+
 static int set_mport(struct sk_buff *request, struct genl_info *info)
 {
-	const struct nlattr *mailbox = info->attrs[RIOVC_A_MPORT_MAILBOX];
-	const struct nlattr *id = info->attrs[RIOVC_A_MPORT_ID];
 	struct riovc_mport_change change = {};
 	struct riovc_device *device;
 	const char *why = NULL;
@@ -340,14 +364,14 @@ static int set_mport(struct sk_buff *request, struct genl_info *info)
 			      "changing an mport needs CAP_SYS_RAWIO");
 	if (GENL_REQ_ATTR_CHECK(info, RIOVC_A_MPORT_INDEX))
 		return -EINVAL;
-	if (id) {
-		change.mask |= RIOVC_CHANGE_ID;
-		change.id = nla_get_u32(id);
-	}
-	if (mailbox) {
-		change.mask |= RIOVC_CHANGE_MAILBOX;
-		change.mailbox = nla_get_u32(mailbox);
-	}
+	change.mask = read_change(info, RIOVC_A_MPORT_ID, RIOVC_CHANGE_ID,
+				  &change.id) |
+		      read_change(info, RIOVC_A_MPORT_MAILBOX,
+				  RIOVC_CHANGE_MAILBOX, &change.mailbox) |
+		      read_change(info, RIOVC_A_MPORT_GRANT, RIOVC_CHANGE_GRANT,
+				  &change.grant) |
+		      read_change(info, RIOVC_A_MPORT_REVOKE,
+				  RIOVC_CHANGE_REVOKE, &change.revoke);
 
 	device =
 		riovc_device_get(nla_get_u32(info->attrs[RIOVC_A_MPORT_INDEX]));

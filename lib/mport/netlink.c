@@ -179,6 +179,12 @@ static int read_drop(const struct nlattr *attr, void *context)
 	return MNL_CB_OK;
 }
 
+static void add_grant(u32 *list, u32 user)
+{
+	if (list[0] < RIOVC_GRANTS_MAX)
+		list[++list[0]] = user;
+}
+
 /* Returns false, with errno set, if @attr does not hold a @type. */
 static bool read_field(const struct nlattr *attr, enum riovc_field_type type,
 		       void *value)
@@ -194,6 +200,16 @@ static bool read_field(const struct nlattr *attr, enum riovc_field_type type,
 		if (mnl_attr_validate(attr, MNL_TYPE_U32))
 			return false;
 		*(u32 *)value = mnl_attr_get_u32(attr);
+		break;
+	case RIOVC_FIELD_U16:
+		if (mnl_attr_validate(attr, MNL_TYPE_U32))
+			return false;
+		*(u16 *)value = mnl_attr_get_u32(attr);
+		break;
+	case RIOVC_FIELD_GRANTS:
+		if (mnl_attr_validate(attr, MNL_TYPE_U32))
+			return false;
+		add_grant(value, mnl_attr_get_u32(attr));
 		break;
 	case RIOVC_FIELD_U64:
 		if (mnl_attr_validate(attr, MNL_TYPE_U64))
@@ -278,6 +294,10 @@ static int netlink_change(u32 mport, const struct riovc_mport_change *change)
 	if (change->mask & RIOVC_CHANGE_MAILBOX)
 		mnl_attr_put_u32(request, RIOVC_A_MPORT_MAILBOX,
 				 change->mailbox);
+	if (change->mask & RIOVC_CHANGE_GRANT)
+		mnl_attr_put_u32(request, RIOVC_A_MPORT_GRANT, change->grant);
+	if (change->mask & RIOVC_CHANGE_REVOKE)
+		mnl_attr_put_u32(request, RIOVC_A_MPORT_REVOKE, change->revoke);
 	return run_exchange(&exchange, (int)mport, NULL);
 }
 
