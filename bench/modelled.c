@@ -20,6 +20,8 @@
 #define SIZE_BITS_MIN 4
 #define SIZE_BITS_MAX 20
 #define RAW_ENTRIES 64
+#define BULK_LENGTH (1U << 20)
+#define BULK_MESSAGES 200
 #define PATIENCE (10 * NSEC_PER_SEC)
 
 #define ID_A 1
@@ -37,6 +39,16 @@ static const char route[] =
 	"  - {ends: [sw0/2, sw1/2], lanes: 1, gbaud: 1.25}\n"
 	"  - {ends: [b/0, sw1/0], lanes: 1, gbaud: 1.25}\n";
 
+/* Four lanes at 5 Gbaud. */
+static const char fast_route[] = "version: 1\n"
+				 "nodes:\n"
+				 "  - {name: a, part: tsi721, id: 1}\n"
+				 "  - {name: b, part: tsi721, id: 2}\n"
+				 "  - {name: sw0, part: cps1848}\n"
+				 "links:\n"
+				 "  - {ends: [a/0, sw0/0]}\n"
+				 "  - {ends: [b/0, sw0/1]}\n";
+
 static struct model_config config = { .timed = true };
 static u64 wake_delay;
 
@@ -47,6 +59,7 @@ struct workload {
 	u32 drop;
 	enum riovc_ack_policy policy;
 	bool replies;
+	bool direct;
 };
 
 /* What has happened up to some moment, or between two. */
@@ -98,7 +111,7 @@ static void start(struct talker *talker, struct virtual_rig *rig,
 
 static struct tally run_channel(struct workload load)
 {
-	struct virtual_rig *rig = virtual_create(route, &config);
+	struct virtual_rig *rig = virtual_create(load.direct ? fast_route : route, &config);
 	struct talker a = { .quota = TALKER_ENDLESS }, b = {};
 	struct tally from, to;
 
@@ -123,6 +136,7 @@ struct raw {
 	struct model_node *nodes[2];
 	u64 now;
 	u64 deadline;
+	u64 written;
 	u8 message[MODEL_MESSAGE_MAX];
 };
 
@@ -145,12 +159,26 @@ static void raw_violation(void *host, const char *text)
 	errx(2, "contract violation: %s", text);
 }
 
-static void raw_open(struct raw *raw)
+static bool raw_read(void *mport, u64 bus, void *data, u32 length)
+{
+	memset(data, 0, length);
+	return true;
+}
+
+static bool raw_write(void *mport, u64 bus, const void *data, u32 length)
+{
+	((struct raw *)mport)->written += length;
+	return true;
+}
+
+static void raw_open(struct raw *raw, const char *text)
 {
 	static const struct model_ops ops = {
 		.raise = raw_raise,
 		.now = raw_now,
 		.request_timer = raw_request_timer,
+		.read_bus = raw_read,
+		.write_bus = raw_write,
 		.violation = raw_violation,
 	};
 	struct plan_error error;
@@ -159,7 +187,7 @@ static void raw_open(struct raw *raw)
 	void *image;
 	size_t size;
 
-	if (plan_parse("route", route, strlen(route), &plan, &error) ||
+	if (plan_parse("route", text, strlen(text), &plan, &error) ||
 	    plan_compile(plan, false, &image, &size, &error))
 		errx(2, "%s", error.text);
 	if (model_create(image, size, &config, &ops, raw, &raw->model, &why))
@@ -184,14 +212,18 @@ static void raw_send(struct raw *raw, u32 from, u32 length)
 		errx(2, "a raw send failed");
 }
 
+static void raw_step(struct raw *raw)
+{
+	if (raw->deadline == MODEL_NEVER)
+		errx(2, "raw traffic was lost");
+	raw->now = raw->deadline;
+	model_run_timers(raw->model);
+}
+
 static void raw_receive(struct raw *raw, u32 at)
 {
-	while (!model_get(raw->nodes[at], 0)) {
-		if (raw->deadline == MODEL_NEVER)
-			errx(2, "a raw message was lost");
-		raw->now = raw->deadline;
-		model_run_timers(raw->model);
-	}
+	while (!model_get(raw->nodes[at], 0))
+		raw_step(raw);
 	model_post(raw->nodes[at], 0, raw->message);
 }
 
@@ -201,7 +233,7 @@ static struct tally run_raw(struct workload load)
 	struct raw raw = { .deadline = MODEL_NEVER };
 	u64 began = 0;
 
-	raw_open(&raw);
+	raw_open(&raw, route);
 	for (u32 i = 0; !load.replies && i < RAW_ENTRIES / 2; i++)
 		raw_send(&raw, 0, load.length);
 	for (u32 i = 0; i < load.warm_up + load.messages; i++) {
@@ -222,6 +254,32 @@ static struct tally run_raw(struct workload load)
 	};
 }
 
+/* A full DMA channel of unacknowledged writes. */
+static struct tally run_raw_writes(void)
+{
+	const struct model_extent extent = { .length = BULK_LENGTH };
+	const struct model_transfer transfer = { .extents = &extent,
+						 .count = 1,
+						 .kind = MODEL_NWRITE,
+						 .destid = ID_B };
+	struct raw raw = { .deadline = MODEL_NEVER };
+	u32 number;
+
+	raw_open(&raw, fast_route);
+	model_start(raw.nodes[0], &raw);
+	model_start(raw.nodes[1], &raw);
+	if (model_map_inbound(raw.nodes[1], 1ULL << 32, 0, BULK_LENGTH))
+		errx(2, "cannot map a raw window");
+	for (u32 i = 0; i < MODEL_DMA_DEPTH; i++)
+		if (model_dma_submit(raw.nodes[0], 0, &transfer, &number))
+			errx(2, "a raw write was refused");
+	while (raw.written < (u64)MODEL_DMA_DEPTH * BULK_LENGTH)
+		raw_step(&raw);
+	model_destroy(raw.model);
+	return (struct tally){ .ns = (double)raw.now,
+			       .bytes = (double)raw.written };
+}
+
 static void print_row(const char *name, double ours, double peer,
 		      const char *unit)
 {
@@ -233,7 +291,7 @@ static void print_row(const char *name, double ours, double peer,
 	((struct workload){ \
 		.warm_up = WARM_UP, .messages = MESSAGES, __VA_ARGS__ })
 
-static void print_rows(void)
+static void print_mailbox_rows(void)
 {
 	const u32 full = RIOVC_SEGMENT_MIN;
 	const struct tally raw = run_raw(LOAD(.length = MODEL_MESSAGE_MAX));
@@ -256,6 +314,23 @@ static void print_rows(void)
 		  acks_per_thousand(classic_stream), "ACKs/1000 messages");
 	print_row("acks-stream-goodput", megabits(stream),
 		  megabits(classic_stream), "Mbit/s");
+}
+
+static void print_direct_row(void)
+{
+	const struct workload bulk = { .length = BULK_LENGTH,
+				       .warm_up = BULK_MESSAGES / 10,
+				       .messages = BULK_MESSAGES,
+				       .direct = true };
+
+	print_row("direct-goodput", megabits(run_channel(bulk)),
+		  megabits(run_raw_writes()), "Mbit/s");
+}
+
+static void print_rows(void)
+{
+	print_mailbox_rows();
+	print_direct_row();
 }
 
 /* Half of a round trip. */

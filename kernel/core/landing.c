@@ -186,7 +186,6 @@ void riovc_direct_doorbell(struct riovc_core *core, u16 source, u16 info)
 
 	if (bell >= DIRECT_BELLS)
 		return;
-	trace_riovc_doorbell(core->config.index, source, false);
 	list_for_each_entry(landing, &core->direct.bells[bell], node)
 		if (landing->peer->id == source)
 			riovc_deliver_bell(landing->binding,

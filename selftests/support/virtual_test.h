@@ -147,6 +147,12 @@ static inline u32 pool_sending(const struct talker *talker)
 	return talker->channel->flow.endpoint->pool.used[CLUSTER_SEND];
 }
 
+/* For the channels opened from now on. Call it before counting the heap. */
+static inline void allow_direct(bool allowed)
+{
+	setenv("RIOVC_DIRECT", allowed ? "1" : "0", 1);
+}
+
 static inline void print_seed(void)
 {
 	ksft_print_msg("RIOVC_SEED=%u\n", virtual_seed());
