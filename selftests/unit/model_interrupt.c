@@ -221,9 +221,31 @@ TEST(a_doorbell_is_lost_while_another_is_pending)
 	EXPECT_EQ(1, doorbells(FSL_B, NULL));
 	EXPECT_EQ(0, doorbells(TSI_B, NULL));
 
+	/* The first has arrived, but its response is not back. */
 	model_ring(node(TSI_A), ID(TSI_B), 3);
+	bench.now += 1000;
+	model_ring(node(TSI_A), ID(TSI_B), 4);
 	bench_settle();
 	EXPECT_EQ(1, doorbells(TSI_B, NULL));
+	EXPECT_EQ(2, COUNTER(TSI_A, lost_doorbells));
+}
+
+TEST(a_gap_saves_doorbells_that_nobody_has_taken)
+{
+	int timed, i;
+
+	for (timed = 0; timed < 2; timed++) {
+		BENCH_START(.timed = timed);
+		QUIRKS(TSI_A, .lose_doorbell = MODEL_CERTAIN);
+		for (i = 0; i < 100; i++) {
+			model_ring(node(TSI_A), ID(TSI_B), i);
+			model_ring(node(TSI_A), ID(TSI_B), i);
+			bench.now += 5000;
+		}
+		bench_settle();
+		EXPECT_EQ(100, doorbells(TSI_B, NULL));
+		EXPECT_EQ(100, COUNTER(TSI_A, lost_doorbells));
+	}
 }
 
 TEST(a_doorbell_overtakes_queued_messages)

@@ -215,10 +215,10 @@ TEST(bad_requests_name_their_cause)
 
 TEST(a_request_has_one_layout)
 {
-	EXPECT_EQ(368, sizeof(struct model_request));
+	EXPECT_EQ(496, sizeof(struct model_request));
 	EXPECT_EQ(176, offsetof(struct model_request, fault));
-	EXPECT_EQ(160, sizeof(struct model_node_state));
-	EXPECT_EQ(104, sizeof(struct model_port_state));
+	EXPECT_EQ(240, sizeof(struct model_node_state));
+	EXPECT_EQ(120, sizeof(struct model_port_state));
 }
 
 TEST_HARNESS_MAIN

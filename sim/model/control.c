@@ -49,9 +49,14 @@ static void describe(const struct model_node *node,
 		.flags = node->flags,
 	};
 	memcpy(state->name, node->name, sizeof(state->name));
+	if (node->device) {
+		state->starts = node->device->starts;
+		state->checksum = node->device->checksum;
+	}
 	if (!mport)
 		return;
 
+	model_windows_count(mport, state);
 	state->quirks = mport->quirks;
 	for (i = 0; i < MODEL_MAILBOXES; i++)
 		if (mport->outbound[i].engine == ENGINE_HALTED)
@@ -87,6 +92,7 @@ static void show_port(const struct model_port *port,
 	state->drop = link->fault.drop;
 	state->dup = link->fault.dup;
 	state->seed = link->fault.seed;
+	state->drop_doorbells = link->fault.drop_doorbells;
 }
 
 static int refuse_probability(struct model_request *request)
@@ -98,16 +104,19 @@ static int set_fault(struct model_link *link, struct model_request *request)
 {
 	const struct model_fault *fault = &request->fault;
 
-	if (fault->mask &
-	    ~(MODEL_FAULT_DROP | MODEL_FAULT_DUP | MODEL_FAULT_SEED))
+	if (fault->mask & ~(MODEL_FAULT_DROP | MODEL_FAULT_DUP |
+			    MODEL_FAULT_SEED | MODEL_FAULT_DROP_DOORBELLS))
 		return refuse(request, -EINVAL, "the model has no such fault");
-	if (fault->drop > MODEL_CERTAIN || fault->dup > MODEL_CERTAIN)
+	if (fault->drop > MODEL_CERTAIN || fault->dup > MODEL_CERTAIN ||
+	    fault->drop_doorbells > MODEL_CERTAIN)
 		return refuse_probability(request);
 
 	if (fault->mask & MODEL_FAULT_DROP)
 		link->fault.drop = fault->drop;
 	if (fault->mask & MODEL_FAULT_DUP)
 		link->fault.dup = fault->dup;
+	if (fault->mask & MODEL_FAULT_DROP_DOORBELLS)
+		link->fault.drop_doorbells = fault->drop_doorbells;
 	if (fault->mask & MODEL_FAULT_SEED) {
 		link->fault.seed = fault->seed;
 		link->random = fault->seed;
@@ -124,7 +133,7 @@ static int set_quirks(struct model_mport *mport, struct model_request *request)
 	    quirks->lose_receive_interrupt > MODEL_CERTAIN ||
 	    quirks->lose_doorbell > MODEL_CERTAIN ||
 	    quirks->false_failure > MODEL_CERTAIN ||
-	    quirks->replay > MODEL_CERTAIN)
+	    quirks->replay > MODEL_CERTAIN || quirks->linger > MODEL_CERTAIN)
 		return refuse_probability(request);
 	mport->quirks = *quirks;
 	return 0;
@@ -150,6 +159,7 @@ static void reset(struct model_node *node)
 {
 	u32 i;
 
+	node->resets++;
 	for (i = 0; i < node->part->ports; i++)
 		model_port_disturb(&node->ports[i]);
 	for (i = 0; node->mport && i < MODEL_MAILBOXES; i++)
@@ -197,6 +207,33 @@ static int control_mport(struct model_node *node, struct model_request *request)
 	model_interrupt_mask(node->mport, U32_MAX);
 	take_down(node->ports);
 	reset(node);
+	model_engines_stop(node->mport);
+	return 0;
+}
+
+static int read_memory(const struct model_node *node,
+		       struct model_request *request)
+{
+	const struct model_device *device = node->device;
+	struct model_memory *memory = &request->memory;
+	const u8 *ram;
+
+	if (!device)
+		return refuse(
+			request, -EINVAL,
+			"%s is a %s; only a c6472 or an fpga has RAM here",
+			node->name, node->part->name);
+	if (memory->length > MODEL_READ_MAX)
+		return refuse(request, -EINVAL,
+			      "a request reads at most %d bytes",
+			      MODEL_READ_MAX);
+	ram = model_ram(device, memory->address, memory->length);
+	if (!ram)
+		return refuse(request, -EINVAL, "%s has RAM from %#x to %#x",
+			      node->name, device->type->ram_address,
+			      device->type->ram_address +
+				      device->type->ram_size - 1);
+	memcpy(memory->data, ram, memory->length);
 	return 0;
 }
 
@@ -212,6 +249,8 @@ static int control_node(struct model *model, struct model_request *request)
 	case MODEL_SHOW_NODE:
 		describe(node, &request->node);
 		return 0;
+	case MODEL_READ_MEMORY:
+		return read_memory(node, request);
 	case MODEL_RESET:
 		reset(node);
 		return 0;
@@ -237,7 +276,7 @@ static int show_violation(const struct model *model,
 static int control(struct model *model, struct model_request *request)
 {
 	if (request->command < MODEL_FAULT ||
-	    request->command > MODEL_SHOW_VIOLATION || request->reserved)
+	    request->command > MODEL_READ_MEMORY || request->reserved)
 		return refuse(request, -EINVAL,
 			      "the model does not know this request");
 	if (strnlen(request->name, IMAGE_NAME_SIZE) == IMAGE_NAME_SIZE)
@@ -264,6 +303,8 @@ int model_control(struct model *model, struct model_request *request)
 	request->why[0] = '\0';
 	env_lock(&model->lock, flags);
 	error = control(model, request);
+	if (!error && request->command < MODEL_SHOW_FABRIC)
+		model_changed(model);
 	env_unlock(&model->lock, flags);
 	return error;
 }

@@ -31,18 +31,21 @@ enum model_command {
 	MODEL_SHOW_NODE, /* node: gives .node */
 	MODEL_SHOW_PORT, /* node, port: gives .port */
 	MODEL_SHOW_VIOLATION, /* index: gives .violation */
+	MODEL_READ_MEMORY, /* node, a c6472 or an fpga: fills in .memory */
 };
 
 #define MODEL_FAULT_DROP (1U << 0)
 #define MODEL_FAULT_DUP (1U << 1)
 #define MODEL_FAULT_SEED (1U << 2)
+#define MODEL_FAULT_DROP_DOORBELLS (1U << 3)
 
-/* Strikes each message and doorbell on a link, both ways, without a trace. */
+/* Strikes each message, doorbell and packet on a link, without a trace. */
 struct model_fault {
 	u32 mask; /* what to change */
 	u32 drop;
 	u32 dup;
 	u32 seed;
+	u32 drop_doorbells; /* besides those that @drop takes */
 };
 
 /* How often an mport misbehaves where it may. */
@@ -53,6 +56,7 @@ struct model_quirks {
 	u32 lose_doorbell; /* one sent while another is pending */
 	u32 false_failure; /* a message arrives, yet its send fails */
 	u32 replay; /* after a failure, a Tsi721 sends an old slot again */
+	u32 linger; /* what an engine sends is late, and others overtake it */
 };
 
 struct model_fabric_state {
@@ -74,11 +78,19 @@ struct model_node_counters {
 	u64 tx_doorbells;
 	u64 rx_doorbells;
 	u64 lost_doorbells;
+	u64 transfers; /* by DMA or an LSU, or blocks of a stream */
+	u64 failed_transfers;
+	u64 stored_bytes; /* through its outbound windows */
+	u64 written_bytes; /* to its memory and registers, by others */
+	u64 read_bytes; /* from them */
+	u64 refused; /* packets and doorbells that it did not take */
+	u64 stalls; /* acknowledged writes that found an fpga out of responses */
 };
 
 #define MODEL_NODE_HOST (1U << 0)
 #define MODEL_NODE_REMOVED (1U << 1)
 #define MODEL_NODE_HALTED (1U << 2) /* an outbound mailbox has */
+#define MODEL_NODE_NO_BAR (1U << 3) /* a Tsi721 with no outbound windows */
 
 #define MODEL_NONE 0xffffffffU
 
@@ -94,13 +106,19 @@ struct model_node_state {
 	u32 board;
 	u32 ports;
 	u32 flags;
+	u32 inbound_windows; /* in use */
+	u32 outbound_windows;
+	u32 starts; /* of a c6472's core 0 */
+	u32 checksum; /* zlib's CRC-32 of all its RAM, at the latest start */
+	u32 reserved;
 };
 
-/* Messages and doorbells that left by a port. */
+/* What left by a port. */
 struct model_port_counters {
 	u64 messages;
 	u64 bytes; /* of messages, with their padding */
 	u64 doorbells;
+	u64 packets; /* writes, and requests to read */
 	u64 dropped;
 	u64 duplicated;
 };
@@ -116,6 +134,8 @@ struct model_port_state {
 	u32 drop;
 	u32 dup;
 	u32 seed;
+	u32 drop_doorbells;
+	u32 reserved;
 };
 
 /* What would have hung or corrupted real hardware. */
@@ -126,12 +146,29 @@ enum model_violation_kind {
 	MODEL_CLOSED_MAILBOX_TRAFFIC,
 	MODEL_CLOSED_MAILBOX_CALL,
 	MODEL_LOCAL_OFFSET,
+	MODEL_FREED_MEMORY,
+	MODEL_DMA_CONTEXT,
+	MODEL_DMA_END_MARKER,
+	MODEL_DMA_OVERSIZED,
+	MODEL_DMA_LIST_CHANGED,
+	MODEL_DMA_TERMINATED,
+	MODEL_DMA_DEADLOCK,
+	MODEL_DMA_RELEASED,
 };
 
 struct model_violation {
 	char text[MODEL_TEXT_SIZE]; /* starts with the node's name */
 	u32 kind;
 	u32 node;
+};
+
+#define MODEL_READ_MAX 256
+
+struct model_memory {
+	u64 address; /* on the fabric */
+	u32 length;
+	u32 reserved;
+	u8 data[MODEL_READ_MAX];
 };
 
 struct model_request {
@@ -150,7 +187,8 @@ struct model_request {
 		struct model_node_state node;
 		struct model_port_state port;
 		struct model_violation violation;
-		u64 room[24];
+		struct model_memory memory;
+		u64 room[40];
 	};
 };
 

@@ -2,42 +2,16 @@
 /* Doorbells. They pass the mailboxes' queues, and nobody hears of a loss. */
 #include "sim/model/internal.h"
 
+/* There and back, where links take no time. */
+#define UNTIMED_ROUND_TRIP_NS (2 * NSEC_PER_USEC)
+
 static struct model_doorbell *doorbell_at(struct model_mport *mport,
 					  u32 position)
 {
 	return &mport->doorbells[position % DOORBELL_QUEUE];
 }
 
-static void land(struct model_mport *mport)
-{
-	struct model *model = mport->node->model;
-	const u64 now = model_link_time(model);
-
-	while (mport->doorbell_landed != mport->doorbell_tail) {
-		const u64 arrival =
-			doorbell_at(mport, mport->doorbell_landed)->arrival;
-
-		if (arrival > now) {
-			model_timer_set(model, &mport->doorbell_timer, arrival);
-			return;
-		}
-		mport->doorbell_landed++;
-		mport->node->counters.rx_doorbells++;
-		model_interrupt(mport, CAUSE_DOORBELL);
-	}
-}
-
-static void expire(struct model_timer *timer)
-{
-	land(container_of(timer, struct model_mport, doorbell_timer));
-}
-
-void model_doorbell_init(struct model_mport *mport)
-{
-	mport->doorbell_timer.expire = expire;
-}
-
-/* Takes one that has landed, and returns whether there are more. */
+/* Takes one, and returns whether there are more. */
 bool model_doorbell_take(struct model_mport *mport, struct model_event *event)
 {
 	const struct model_doorbell *doorbell =
@@ -47,61 +21,87 @@ bool model_doorbell_take(struct model_mport *mport, struct model_event *event)
 	event->source = doorbell->source;
 	event->target = doorbell->target;
 	event->info = doorbell->info;
-	return mport->doorbell_head != mport->doorbell_landed;
+	return mport->doorbell_head != mport->doorbell_tail;
 }
 
-static void enqueue(struct model_node *sender,
-		    const struct model_flight *flight, u16 info)
+enum model_outcome model_doorbell_land(struct model_node *sender,
+				       const struct model_flight *flight,
+				       u16 info)
 {
 	struct model_node *target = flight->target;
+	struct model_device *device = target->device;
 	struct model_mport *mport = target->mport;
 
-	if (!mport) {
-		target->counters.rx_doorbells++;
-		return;
+	if (device && device->type->ring && !device->type->ring(device, info)) {
+		target->counters.refused++;
+		return OUTCOME_ERROR;
 	}
-	if (mport->doorbell_tail - mport->doorbell_head == DOORBELL_QUEUE) {
+	if (mport &&
+	    mport->doorbell_tail - mport->doorbell_head == DOORBELL_QUEUE) {
 		target->counters.lost_doorbells++;
-		return;
+		return OUTCOME_RETRY;
 	}
 
-	sender->mport->rung = mport;
-	sender->mport->rung_position = mport->doorbell_tail;
+	target->counters.rx_doorbells++;
+	if (!mport)
+		return OUTCOME_DONE;
 	*doorbell_at(mport, mport->doorbell_tail++) = (struct model_doorbell){
-		.arrival = flight->arrival,
 		.source = model_own_id(sender),
 		.target = flight->destid,
 		.info = info,
 	};
-	land(mport);
+	model_interrupt(mport, CAUSE_DOORBELL);
+	return OUTCOME_DONE;
 }
 
 static bool overruns_pending(struct model_node *node)
 {
-	struct model_mport *mport = node->mport;
-	const struct model_mport *rung = mport->rung;
+	const struct model_mport *mport = node->mport;
+	const struct model *model = node->model;
 
-	return rung && (s32)(mport->rung_position - rung->doorbell_head) >= 0 &&
+	return mport->quirks.lose_doorbell &&
+	       model->ops->now(model->host) < mport->pending_until &&
 	       model_chance(&node->random, mport->quirks.lose_doorbell);
+}
+
+static void await_response(struct model_node *node,
+			   const struct model_flight *flight)
+{
+	struct model_mport *mport = node->mport;
+	const struct model *model = node->model;
+	u64 back = MODEL_NEVER;
+
+	if (!model->config.timed) {
+		if (mport->quirks.lose_doorbell)
+			mport->pending_until =
+				model_after(model, 0, UNTIMED_ROUND_TRIP_NS);
+		return;
+	}
+	if (flight->target)
+		back = model_reply(node, flight->entry, 0, flight->arrival);
+	mport->pending_until = back == MODEL_NEVER ? flight->arrival : back;
 }
 
 static void ring(struct model_node *node, u16 destid, u16 info)
 {
-	struct model_flight flight = { .destid = destid };
+	const struct model_flight flight = { .cargo = CARGO_DOORBELL,
+					     .destid = destid };
+	struct model_mover *bells = &node->mport->bells;
+	struct model_packet *packet = NULL;
 
 	node->counters.tx_doorbells++;
-	if (overruns_pending(node)) {
+	if (!overruns_pending(node))
+		packet = model_mover_send(bells, &flight,
+					  model_link_time(node->model));
+	if (!packet) {
 		node->counters.lost_doorbells++;
 		return;
 	}
 
-	node->mport->rung = NULL;
-	model_launch(node, &flight, model_link_time(node->model));
-	if (!flight.target)
-		return;
-	for (; flight.copies; flight.copies--)
-		enqueue(node, &flight, info);
-	model_respond(node, &flight);
+	packet->info = info;
+	await_response(node, &packet->flight);
+	model_linger(node, &packet->flight);
+	model_mover_run(bells, 0);
 }
 
 void model_ring(struct model_node *node, u16 destid, u16 info)

@@ -9,15 +9,21 @@
 /* A route that is longer has a loop. */
 #define HOPS_MAX 256
 
-#define SEGMENT_MAX 256
 /* With 8-bit ids; 16-bit ids add 2 bytes. */
-#define MESSAGE_HEADER 6
-#define DOORBELL_HEADER 8
+static const u8 headers[] = {
+	[CARGO_MESSAGE] = 6,
+	[CARGO_DOORBELL] = 8,
+	[CARGO_WRITE] = 10,
+	[CARGO_READ] = 10,
+};
+
 #define RESPONSE_HEADER 6
 #define EARLY_CRC_AFTER 80
 
 #define LONG_SYMBOL_MBAUD 5000
 #define BYTE_TIME_SHIFT 16
+
+#define LINGER_MAX_NS 50000U
 
 void model_link_init(struct model_link *link, u32 lanes, u32 mbaud)
 {
@@ -91,7 +97,7 @@ static u32 wide_ids(const struct model_node *sender)
 
 static u32 segments(const struct model_flight *flight)
 {
-	return flight->length ? DIV_ROUND_UP(flight->length, SEGMENT_MAX) : 1;
+	return flight->length ? DIV_ROUND_UP(flight->length, PACKET_MAX) : 1;
 }
 
 static u64 duration(const struct model_link *link, u32 bytes)
@@ -108,12 +114,11 @@ static u64 occupy(struct model_port *port, const struct model_node *sender,
 		  struct model_flight *flight, u64 ready)
 {
 	const struct model_link *link = port->link;
-	const u32 header = wide_ids(sender) +
-			   (flight->length ? MESSAGE_HEADER : DOORBELL_HEADER);
+	const u32 header = wide_ids(sender) + headers[flight->cargo];
 	const u32 leading = segments(flight) - 1;
-	const u32 full = packet_bytes(link, header + SEGMENT_MAX);
+	const u32 full = packet_bytes(link, header + PACKET_MAX);
 	const u32 last = packet_bytes(link, header + flight->length -
-						    leading * SEGMENT_MAX);
+						    leading * PACKET_MAX);
 	u64 start = port->busy_until;
 
 	/* With no packet just ahead, there is no delimiter to share. */
@@ -130,14 +135,18 @@ static void strike(struct model_port *port, struct model_flight *flight)
 {
 	struct model_link *link = port->link;
 
-	if (flight->length) {
+	if (flight->cargo == CARGO_MESSAGE) {
 		port->counters.messages++;
 		port->counters.bytes += flight->length;
-	} else {
+	} else if (flight->cargo == CARGO_DOORBELL) {
 		port->counters.doorbells++;
+	} else {
+		port->counters.packets++;
 	}
 
-	if (model_chance(&link->random, link->fault.drop)) {
+	if (model_chance(&link->random, link->fault.drop) ||
+	    (flight->cargo == CARGO_DOORBELL &&
+	     model_chance(&link->random, link->fault.drop_doorbells))) {
 		port->counters.dropped++;
 		flight->copies--;
 	} else if (model_chance(&link->random, link->fault.dup)) {
@@ -146,22 +155,28 @@ static void strike(struct model_port *port, struct model_flight *flight)
 	}
 }
 
+static bool is_master(const struct model_node *node)
+{
+	return node->registers.general_control & REG_GENERAL_CONTROL_MASTER;
+}
+
 /*
- * Send off a flight that has its destid and length. It then has a target and
- * copies; or no copies, as it was lost; or copies and no target, as it met a
- * dead end.
+ * Send off a flight that has its cargo, destid and length. It then has a target
+ * and copies; or no copies, as it was lost; or copies and no target, as it met
+ * a dead end.
  */
 void model_launch(struct model_node *sender, struct model_flight *flight,
 		  u64 ready)
 {
 	const bool timed = sender->model->config.timed;
-	struct model_port *port = sender->ports;
+	struct model_port *port = &sender->ports[flight->port];
 	u32 hops;
 
 	flight->target = NULL;
+	flight->departure = ready;
 	flight->arrival = ready;
 	flight->copies = 1;
-	if (!(sender->registers.general_control & REG_GENERAL_CONTROL_MASTER))
+	if (!is_master(sender))
 		return;
 
 	for (hops = 0; hops < HOPS_MAX && passes_data(port); hops++) {
@@ -169,6 +184,8 @@ void model_launch(struct model_node *sender, struct model_flight *flight,
 
 		if (timed)
 			ready = occupy(port, sender, flight, ready);
+		if (!hops)
+			flight->departure = ready;
 		strike(port, flight);
 		if (!flight->copies)
 			return;
@@ -211,6 +228,80 @@ static bool returns(struct model_port *port, const struct model_node *sender,
 bool model_respond(struct model_node *sender, const struct model_flight *flight)
 {
 	return returns(flight->entry, sender, segments(flight));
+}
+
+/*
+ * When the response to one packet, which leaves by @port at @ready, is back at
+ * @sender; or MODEL_NEVER. One that has a @payload queues as any packet does.
+ */
+u64 model_reply(const struct model_node *sender, struct model_port *port,
+		u32 payload, u64 ready)
+{
+	const u32 size = RESPONSE_HEADER + wide_ids(sender) + payload;
+	const bool timed = sender->model->config.timed;
+	u32 hops;
+
+	for (hops = 0; hops < HOPS_MAX && passes_data(port); hops++) {
+		const struct model_link *link = port->link;
+
+		if (timed) {
+			const u64 cost = duration(link,
+						  packet_bytes(link, size));
+
+			if (ready > port->busy_until)
+				ready += duration(link, link->symbol_bytes);
+			else if (payload)
+				ready = port->busy_until;
+			ready += cost;
+			port->busy_until = payload ? ready :
+						     port->busy_until + cost;
+		}
+		if (!port->peer->node->routes)
+			return port->peer->node == sender ? ready : MODEL_NEVER;
+		port = route(port->peer->node, model_own_id(sender));
+	}
+	return MODEL_NEVER;
+}
+
+static struct model_way walk(struct model_node *sender, u16 destid, u32 packets)
+{
+	struct model_port *port = is_master(sender) ? sender->ports : NULL;
+	struct model_way way = {};
+	u32 hops;
+
+	for (hops = 0; hops < HOPS_MAX && passes_data(port); hops++) {
+		port->counters.packets += packets;
+		if (port->link->fault.drop || port->link->fault.dup)
+			way.faulty = true;
+		if (!port->peer->node->routes) {
+			way.entry = port->peer;
+			break;
+		}
+		port = route(port->peer->node, destid);
+	}
+	return way;
+}
+
+struct model_way model_survey(struct model_node *sender, u16 destid)
+{
+	return walk(sender, destid, 0);
+}
+
+/* Count the packets of data that was moved without any. */
+void model_tally(struct model_node *sender, u16 destid, u64 address, u32 length)
+{
+	walk(sender, destid,
+	     DIV_ROUND_UP((u32)address % PACKET_MAX + length, PACKET_MAX));
+}
+
+/* Perhaps make a flight late, so that the sender's other engines pass it. */
+void model_linger(struct model_node *sender, struct model_flight *flight)
+{
+	if (sender->mport &&
+	    model_chance(&sender->random, sender->mport->quirks.linger))
+		flight->arrival = model_after(
+			sender->model, flight->arrival,
+			1 + model_random(&sender->random) % LINGER_MAX_NS);
 }
 
 /* The port by which maintenance enters its target, or NULL. */

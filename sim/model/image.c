@@ -43,8 +43,11 @@ static const char *check_node(const struct image_node *node, u32 id_bits)
 
 	if (!part)
 		return "a node is of an unknown part";
-	if (be16_to_cpu(node->flags) & ~IMAGE_NODE_HOST)
+	if (be16_to_cpu(node->flags) & ~(IMAGE_NODE_HOST | IMAGE_NODE_NO_BAR))
 		return "a node sets an unknown flag";
+	if (be16_to_cpu(node->flags) & IMAGE_NODE_NO_BAR &&
+	    part->kind != PART_TSI721)
+		return "only a Tsi721 has an outbound BAR to go without";
 	if (id != IMAGE_NO_ID) {
 		if (part->kind == PART_SWITCH)
 			return "a switch has no id";

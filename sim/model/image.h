@@ -34,6 +34,7 @@ struct image_header {
 };
 
 #define IMAGE_NODE_HOST (1U << 0)
+#define IMAGE_NODE_NO_BAR (1U << 1) /* a Tsi721 with no outbound windows */
 
 struct image_node {
 	char name[IMAGE_NAME_SIZE]; /* terminated; unique in any letter case */

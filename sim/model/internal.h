@@ -14,12 +14,17 @@
 
 #define DOORBELL_QUEUE 512
 #define JUNK 0xa5
+#define PACKET_MAX 256
+#define INBOUND_WINDOWS_MAX 8
+#define WINDOW_SHARERS_MAX 16
+#define SCRATCH_SIZE 4096
 
 /* How the two mport drivers differ, where a number can say it. */
 struct model_personality {
 	u32 mailboxes;
 	u32 entries_min;
 	u32 entries_max;
+	u32 inbound_windows;
 	u32 local_size; /* of the registers that the driver maps */
 	int read_error;
 	int write_error;
@@ -52,15 +57,156 @@ struct model_port {
 	u32 sticky;
 };
 
-/* A message or a doorbell, on its way. */
+enum model_cargo {
+	CARGO_MESSAGE,
+	CARGO_DOORBELL,
+	CARGO_WRITE,
+	CARGO_READ,
+};
+
+/* A message or a single packet, on its way. */
 struct model_flight {
 	struct model_node *target; /* NULL if it was lost or has no way there */
 	struct model_port *entry; /* of the target */
+	u64 departure; /* when it is across the first link */
 	u64 arrival;
+	enum model_cargo cargo;
 	u32 copies; /* 0 if it was lost */
-	u32 length; /* 0 for a doorbell */
+	u32 length; /* of its payload on the wire */
+	u16 destid;
+	u8 port; /* of the sender */
+};
+
+/* Where a destid leads at present. */
+struct model_way {
+	struct model_port *entry; /* of the target; NULL at a dead end */
+	bool faulty;
+};
+
+/* What the sender of a packet, or of a transfer, comes to know. */
+enum model_outcome {
+	OUTCOME_DONE,
+	OUTCOME_SILENCE,
+	OUTCOME_ERROR,
+	OUTCOME_RETRY,
+	OUTCOME_LOCAL, /* its own memory failed it */
+};
+
+struct model_packet {
+	struct model_packet *older;
+	struct list_head link;
+	struct model_flight flight;
+	u64 address;
+	u32 length;
+	u32 resets; /* of both ends, when it left */
+	enum model_outcome outcome;
+	bool awaited; /* its mover's job waits for the response */
+	u16 info;
+	u8 data[PACKET_MAX];
+};
+
+/* A place in a transfer's local memory. */
+struct model_cursor {
+	const struct model_extent *extent;
+	u32 offset;
+};
+
+/* A transfer under way, or a device's doorbell. */
+struct model_job {
+	enum model_cargo cargo;
+	enum model_transfer_kind kind;
+	struct model_cursor cursor;
+	u64 address;
+	u64 left; /* bytes to send or ask for; 1 for a doorbell */
+	u64 due; /* it neither goes on nor ends before this */
+	u16 destid;
+	u16 info;
+	u8 port;
+
+	/* The rest starts as zero. */
+	enum model_outcome outcome;
+	bool begun;
+	u32 awaited;
+	struct model_device *holder; /* of its responses */
+	u32 held;
+};
+
+/* An engine whose packets arrive in the order in which it sent them. */
+struct model_mover {
+	struct model_node *node;
+	struct model_timer timer;
+	struct list_head outward;
+	struct list_head returning;
+	u32 packets; /* on both lists */
+	bool busy; /* with @job */
+	struct model_job job;
+	/* The job is over. This may begin another. */
+	void (*end)(struct model_mover *mover, u64 now);
+};
+
+struct model_descriptor {
+	struct model_transfer transfer;
+	u64 ready;
+	bool failed;
+};
+
+/* Its indexes run free: retired <= completed <= submitted. */
+struct model_channel {
+	struct model_mover mover;
+	struct model_descriptor descriptors[MODEL_DMA_DEPTH];
+	u32 submitted;
+	u32 completed;
+	u32 retired;
+};
+
+struct model_inbound_window {
+	u64 address;
+	u64 bus;
+	u64 size;
+	/* The bus addresses that it was mapped by; none while it is closed. */
+	u64 sharers[WINDOW_SHARERS_MAX];
+	u32 sharer_count;
+	bool identity;
+};
+
+struct model_outbound_window {
+	u64 address;
+	u32 size; /* 0 while it is closed */
 	u16 destid;
 };
+
+/* A part that has memory and does not run Linux. Each embeds one, first. */
+struct model_device {
+	const struct model_device_type *type;
+	struct model_node *node;
+	u8 *ram;
+	u32 held; /* responses */
+	u32 starts;
+	u32 checksum;
+};
+
+struct model_device_type {
+	const char *part;
+	size_t size;
+	u32 ram_address;
+	u32 ram_size;
+	u32 register_address;
+	u32 register_size;
+	u32 responses; /* that it can hold; 0 for any number */
+	void (*init)(struct model_device *device);
+	/* NULL if no read is answered, even of RAM. */
+	u32 (*read)(struct model_device *device, struct model_port *entry,
+		    u32 offset);
+	void (*write)(struct model_device *device, u32 offset, u32 value,
+		      u64 now);
+	/* Optional. False draws an error response. */
+	bool (*ring)(struct model_device *device, u16 info);
+	/* Optional. What its transfers send, if that is not its RAM. */
+	void (*generate)(u64 position, u8 *data, u32 length);
+};
+
+extern const struct model_device_type model_c6472;
+extern const struct model_device_type model_fpga;
 
 struct model_slot {
 	u64 ready; /* when it could have left */
@@ -114,7 +260,6 @@ struct model_inbound {
 };
 
 struct model_doorbell {
-	u64 arrival;
 	u16 source;
 	u16 target;
 	u16 info;
@@ -125,6 +270,7 @@ struct model_doorbell {
 #define CAUSE_RECEIVED 0x0010U
 #define CAUSE_STALE 0x0100U
 #define CAUSE_DOORBELL 0x1000U
+#define CAUSE_DMA 0x10000U
 
 /* What only a node that runs Linux has. */
 struct model_mport {
@@ -142,15 +288,17 @@ struct model_mport {
 	bool started;
 	bool id_latched;
 
-	/* Our latest doorbell is pending until its receiver has taken it. */
-	struct model_mport *rung;
-	u32 rung_position;
+	struct model_inbound_window inbound_windows[INBOUND_WINDOWS_MAX];
+	struct model_outbound_window outbound_windows[MODEL_OUTBOUND_WINDOWS];
+	struct model_mover stores;
+	bool stores_watched; /* the epoch changes once they have landed */
+	struct model_channel channels[MODEL_DMA_CHANNELS];
+	u32 last_channel; /* to give an event */
 
-	/* From head to landed they have arrived; the rest are on the wire. */
+	struct model_mover bells;
+	u64 pending_until; /* when our latest doorbell's response is back */
 	u32 doorbell_head;
-	u32 doorbell_landed;
 	u32 doorbell_tail;
-	struct model_timer doorbell_timer;
 	struct model_doorbell doorbells[DOORBELL_QUEUE];
 };
 
@@ -162,6 +310,7 @@ struct model_registers {
 	u32 default_route;
 	u32 link_timeout;
 	u32 response_timeout;
+	bool response_timeout_set;
 	u32 general_control;
 	u32 inbound_id;
 };
@@ -171,6 +320,7 @@ struct model_node {
 	const struct part *part;
 	struct model_port *ports;
 	struct model_mport *mport; /* or NULL */
+	struct model_device *device; /* or NULL */
 	u8 *routes; /* a switch's port for each id; else NULL */
 	struct model_registers registers;
 	struct model_node_counters counters;
@@ -182,6 +332,7 @@ struct model_node {
 	u32 board;
 	u32 flags;
 	u32 random;
+	u32 resets;
 };
 
 struct model {
@@ -196,6 +347,11 @@ struct model {
 	struct model_timer **heap; /* from index 1, the earliest first */
 	u32 timers;
 	u64 requested;
+
+	u32 epoch;
+	struct model_packet *packets; /* all that there are */
+	struct list_head spare_packets;
+	u8 scratch[SCRATCH_SIZE];
 
 	struct model_violation violations[MODEL_VIOLATIONS_KEPT];
 };
@@ -241,6 +397,30 @@ static inline u64 model_link_time(const struct model *model)
 	return model->config.timed ? model->ops->now(model->host) : 0;
 }
 
+/* A wait that takes time even where links take none. */
+static inline u64 model_after(const struct model *model, u64 now, u64 delay)
+{
+	return (model->config.timed ? now : model->ops->now(model->host)) +
+	       delay;
+}
+
+static inline void model_changed(struct model *model)
+{
+	WRITE_ONCE(model->epoch, model->epoch + 1);
+}
+
+/* How much of @length fits the packet that starts at @address. */
+static inline u32 model_cut(u64 address, u64 length)
+{
+	return min_t(u64, length, PACKET_MAX - (u32)address % PACKET_MAX);
+}
+
+/* Data travels in whole double-words. */
+static inline u32 model_payload(u64 address, u32 length)
+{
+	return ALIGN((u32)address % 8 + length, 8);
+}
+
 static inline struct model_slot *ring_slot(const struct mailbox_ring *ring,
 					   u32 position)
 {
@@ -272,7 +452,7 @@ static inline void model_leave(struct model_gate *gate)
 
 /* model.c */
 void model_violate(struct model_node *node, enum model_violation_kind kind,
-		   u32 detail);
+		   u64 detail);
 
 /* image.c, load.c and routes.c: these sleep, and need no lock. */
 const char *model_check_image(const void *image, size_t size);
@@ -297,6 +477,12 @@ void model_launch(struct model_node *sender, struct model_flight *flight,
 		  u64 ready);
 bool model_respond(struct model_node *sender,
 		   const struct model_flight *flight);
+u64 model_reply(const struct model_node *sender, struct model_port *entry,
+		u32 payload, u64 ready);
+struct model_way model_survey(struct model_node *sender, u16 destid);
+void model_tally(struct model_node *sender, u16 destid, u64 address,
+		 u32 length);
+void model_linger(struct model_node *sender, struct model_flight *flight);
 struct model_port *model_reach(struct model_node *sender, u16 destid, u8 hops);
 bool model_answer(struct model_node *sender, struct model_port *entry);
 
@@ -305,6 +491,7 @@ void model_registers_reset(struct model_node *node);
 void model_registers_configure(struct model_node *node);
 u32 model_register_read(struct model_port *entry, u32 offset);
 void model_register_write(struct model_node *node, u32 offset, u32 value);
+u64 model_response_timeout(const struct model_node *node);
 
 /* interrupt.c */
 void model_interrupt(struct model_mport *mport, u32 cause);
@@ -322,7 +509,45 @@ int model_deliver(struct model_node *node, u16 destid,
 		  const struct model_message *message);
 
 /* doorbell.c */
-void model_doorbell_init(struct model_mport *mport);
+enum model_outcome model_doorbell_land(struct model_node *sender,
+				       const struct model_flight *flight,
+				       u16 info);
 bool model_doorbell_take(struct model_mport *mport, struct model_event *event);
+
+/* mover.c. The first sleeps, and the first two need no lock. */
+int model_stock_packets(struct model *model);
+void model_free_packets(struct model *model);
+void model_mover_init(struct model_mover *mover, struct model_node *node,
+		      void (*end)(struct model_mover *mover, u64 now));
+struct model_packet *model_mover_send(struct model_mover *mover,
+				      const struct model_flight *flight,
+				      u64 now);
+void model_mover_begin(struct model_mover *mover, const struct model_job *job);
+void model_mover_arm(struct model_mover *mover);
+void model_mover_run(struct model_mover *mover, u64 now);
+void model_mover_abort(struct model_mover *mover);
+
+/* memory.c */
+u8 *model_ram(const struct model_device *device, u64 address, u32 length);
+bool model_bus_read(struct model_node *node, u64 bus, void *data, u32 length);
+bool model_bus_write(struct model_node *node, u64 bus, const void *data,
+		     u32 length);
+u32 model_bus_copy(struct model_node *from, u64 source, struct model_node *to,
+		   u64 destination, u32 length);
+enum model_outcome model_serve_read(struct model_port *entry, u64 address,
+				    u8 *data, u32 length);
+enum model_outcome model_serve_write(struct model_node *node, u64 address,
+				     const u8 *data, u32 length, u64 now);
+
+/* window.c */
+u64 model_translate(const struct model_node *node, u64 address, u64 *bus);
+void model_windows_close(struct model_mport *mport);
+void model_windows_count(const struct model_mport *mport,
+			 struct model_node_state *state);
+
+/* dma.c */
+void model_dma_init(struct model_mport *mport);
+bool model_dma_take(struct model_mport *mport, struct model_event *event);
+void model_engines_stop(struct model_mport *mport);
 
 #endif

@@ -13,11 +13,16 @@ static void raise_line(struct model_mport *mport, enum model_line line)
 	mport->node->model->ops->raise(mport->handle, line);
 }
 
+static enum model_line line_of(const struct model_mport *mport, u32 cause)
+{
+	if (cause == CAUSE_DOORBELL)
+		return mport->personality->doorbell_line;
+	return cause == CAUSE_DMA ? MODEL_LINE_TASKLET : MODEL_LINE_IRQ;
+}
+
 void model_interrupt(struct model_mport *mport, u32 cause)
 {
-	const enum model_line line = cause == CAUSE_DOORBELL ?
-					     mport->personality->doorbell_line :
-					     MODEL_LINE_IRQ;
+	const enum model_line line = line_of(mport, cause);
 
 	mport->causes[line] |= cause & ~mport->masked;
 	raise_line(mport, line);
@@ -29,6 +34,7 @@ void model_interrupt_mask(struct model_mport *mport, u32 causes)
 	mport->masked |= causes;
 	mport->causes[MODEL_LINE_IRQ] &= ~causes;
 	mport->causes[MODEL_LINE_WORK] &= ~causes;
+	mport->causes[MODEL_LINE_TASKLET] &= ~causes;
 }
 
 /*
@@ -53,11 +59,17 @@ void model_start(struct model_node *node, void *handle)
 	unsigned long flags;
 
 	env_lock(&node->model->lock, flags);
+	if (mport->started) {
+		model_engines_stop(mport);
+		model_windows_close(mport);
+	}
+	model_changed(node->model);
 	mport->handle = handle;
 	mport->started = true;
 	memset(mport->raised, 0, sizeof(mport->raised));
 	raise_line(mport, MODEL_LINE_IRQ);
 	raise_line(mport, MODEL_LINE_WORK);
+	raise_line(mport, MODEL_LINE_TASKLET);
 	env_unlock(&node->model->lock, flags);
 }
 
@@ -114,9 +126,11 @@ bool model_next_event(struct model_node *node, enum model_line line,
 
 	env_lock(&node->model->lock, flags);
 	pending = mport->started && mport->causes[line];
-	if (pending)
+	if (pending && line == MODEL_LINE_TASKLET)
+		pending = model_dma_take(mport, event);
+	else if (pending)
 		take(mport, &mport->causes[line], event);
-	else
+	if (!pending)
 		mport->raised[line] = false;
 	env_unlock(&node->model->lock, flags);
 	return pending;

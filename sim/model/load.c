@@ -2,13 +2,14 @@
 /* Building a fabric from an image that has been checked. */
 #include "sim/model/internal.h"
 
-/* One for each outbound mailbox, and one for doorbells. */
-#define TIMERS_PER_MPORT (MODEL_MAILBOXES + 1)
+/* An mport has the most: its mailboxes, channels, stores and doorbells. */
+#define TIMERS_PER_NODE (MODEL_MAILBOXES + MODEL_DMA_CHANNELS + 2)
 
 static const struct model_personality tsi721 = {
 	.mailboxes = 4,
 	.entries_min = 32,
 	.entries_max = 512,
+	.inbound_windows = 8,
 	.local_size = 0x80000,
 	.read_error = -EIO,
 	.write_error = -EIO,
@@ -19,6 +20,7 @@ static const struct model_personality freescale = {
 	.mailboxes = 1,
 	.entries_min = 2,
 	.entries_max = 2048,
+	.inbound_windows = 4,
 	.local_size = 0x20000,
 	.read_error = -EFAULT,
 	.write_error = 0,
@@ -35,6 +37,7 @@ static const struct model_quirks harsh_quirks = {
 	.lose_receive_interrupt = MODEL_PERCENT / 10,
 	.lose_doorbell = 50 * MODEL_PERCENT,
 	.replay = 50 * MODEL_PERCENT,
+	.linger = 2 * MODEL_PERCENT,
 };
 
 static int add_mport(struct model_node *node)
@@ -54,8 +57,25 @@ static int add_mport(struct model_node *node)
 		model_outbound_init(&mport->outbound[i], node);
 		INIT_LIST_HEAD(&mport->inbound[i].retrying);
 	}
-	model_doorbell_init(mport);
+	model_mover_init(&mport->bells, node, NULL);
+	model_mover_init(&mport->stores, node, NULL);
+	model_dma_init(mport);
 	return 0;
+}
+
+static int add_device(struct model_node *node,
+		      const struct model_device_type *type)
+{
+	struct model_device *device = env_zalloc(type->size);
+
+	if (!device)
+		return -ENOMEM;
+	node->device = device;
+	device->type = type;
+	device->node = node;
+	device->ram = env_zalloc(type->ram_size);
+	type->init(device);
+	return device->ram ? 0 : -ENOMEM;
 }
 
 static int add_routes(struct model_node *node)
@@ -83,7 +103,9 @@ static int load_node(struct model *model, const struct image_node *source,
 	node->board = be16_to_cpu(source->board);
 	node->random = seed;
 	if (be16_to_cpu(source->flags) & IMAGE_NODE_HOST)
-		node->flags = MODEL_NODE_HOST;
+		node->flags |= MODEL_NODE_HOST;
+	if (be16_to_cpu(source->flags) & IMAGE_NODE_NO_BAR)
+		node->flags |= MODEL_NODE_NO_BAR;
 	memcpy(node->name, source->name, strlen(source->name));
 
 	node->ports = env_zalloc(node->part->ports * sizeof(*node->ports));
@@ -98,6 +120,10 @@ static int load_node(struct model *model, const struct image_node *source,
 
 	if (node->part->kind == PART_SWITCH)
 		return add_routes(node);
+	if (!strcmp(node->part->name, model_c6472.part))
+		return add_device(node, &model_c6472);
+	if (!strcmp(node->part->name, model_fpga.part))
+		return add_device(node, &model_fpga);
 	return part_is_mport(node->part) ? add_mport(node) : 0;
 }
 
@@ -143,9 +169,10 @@ int model_load(struct model *model, const void *image, const char **why)
 	model->fabric.cold = !!(be16_to_cpu(header->flags) & IMAGE_COLD);
 	model->nodes = env_zalloc(nodes * sizeof(*model->nodes));
 	model->links = env_zalloc((links + 1) * sizeof(*model->links));
-	model->heap = env_zalloc((nodes * TIMERS_PER_MPORT + 1) *
+	model->heap = env_zalloc((nodes * TIMERS_PER_NODE + 1) *
 				 sizeof(struct model_timer *));
-	if (!model->nodes || !model->links || !model->heap)
+	if (!model->nodes || !model->links || !model->heap ||
+	    model_stock_packets(model))
 		return -ENOMEM;
 
 	for (i = 0; i < nodes; i++)

@@ -22,6 +22,7 @@ int model_create(const void *image, size_t size,
 	model->host = host;
 	model->config = *config;
 	model->requested = MODEL_NEVER;
+	INIT_LIST_HEAD(&model->spare_packets);
 
 	error = model_load(model, image, why);
 	if (error) {
@@ -41,6 +42,9 @@ static void destroy_node(struct model_node *node)
 		model_free_ring(&node->mport->outbound[i].ring);
 		model_free_ring(&node->mport->inbound[i].ring);
 	}
+	if (node->device)
+		env_free(node->device->ram);
+	env_free(node->device);
 	env_free(node->mport);
 	env_free(node->routes);
 	env_free(node->ports);
@@ -50,6 +54,7 @@ void model_destroy(struct model *model)
 {
 	u32 i;
 
+	model_free_packets(model);
 	for (i = 0; i < model->fabric.nodes; i++)
 		destroy_node(&model->nodes[i]);
 	env_free(model->heap);
@@ -81,9 +86,28 @@ u32 model_mailboxes(const struct model_node *node)
 	return node->mport->personality->mailboxes;
 }
 
-/* @detail is the mailbox, or for MODEL_LOCAL_OFFSET the offset. */
+u32 model_services(const struct model_node *node)
+{
+	return model_is_tsi721(node) ? MODEL_HAS_DMA | MODEL_HAS_OUTBOUND : 0;
+}
+
+u32 model_epoch(struct model *model)
+{
+	return READ_ONCE(model->epoch);
+}
+
+/* What a violation's detail is, ready for the number. */
+static const char *subject(enum model_violation_kind kind)
+{
+	if (kind == MODEL_LOCAL_OFFSET)
+		return "local offset 0x";
+	if (kind == MODEL_FREED_MEMORY)
+		return "bus address 0x";
+	return kind < MODEL_DMA_CONTEXT ? "mailbox " : "DMA channel ";
+}
+
 void model_violate(struct model_node *node, enum model_violation_kind kind,
-		   u32 detail)
+		   u64 detail)
 {
 	static const char *const texts[] = {
 		[MODEL_RING_OVERRUN] = "a send overran the outbound ring",
@@ -95,15 +119,26 @@ void model_violate(struct model_node *node, enum model_violation_kind kind,
 			"a message came after the close, into freed memory",
 		[MODEL_CLOSED_MAILBOX_CALL] = "it was used while not open",
 		[MODEL_LOCAL_OFFSET] = "it is beyond the mport's registers",
+		[MODEL_FREED_MEMORY] = "memory was freed under a device",
+		[MODEL_DMA_CONTEXT] = "it was called with interrupts off",
+		[MODEL_DMA_END_MARKER] =
+			"a scatterlist does not end at its last entry",
+		[MODEL_DMA_OVERSIZED] = "a scatterlist entry is over 64 MiB",
+		[MODEL_DMA_LIST_CHANGED] =
+			"a scatterlist changed before its transfer was done",
+		[MODEL_DMA_TERMINATED] =
+			"it was terminated while busy, and is dead for good",
+		[MODEL_DMA_DEADLOCK] =
+			"a callback called it under its own lock",
+		[MODEL_DMA_RELEASED] = "it was released while busy",
 	};
 	struct model *model = node->model;
 	struct model_violation violation = { .kind = kind,
 					     .node = node->index };
 
-	snprintf(violation.text, sizeof(violation.text),
-		 kind == MODEL_LOCAL_OFFSET ? "%s: local offset %#x: %s" :
-					      "%s: mailbox %u: %s",
-		 node->name, detail, texts[kind]);
+	snprintf(violation.text, sizeof(violation.text), "%s: %s%llx: %s",
+		 node->name, subject(kind), (unsigned long long)detail,
+		 texts[kind]);
 
 	if (model->fabric.violations < MODEL_VIOLATIONS_KEPT)
 		model->violations[model->fabric.violations] = violation;
@@ -111,6 +146,16 @@ void model_violate(struct model_node *node, enum model_violation_kind kind,
 		model->fabric.violations++;
 	if (model->ops->violation)
 		model->ops->violation(model->host, violation.text);
+}
+
+void model_accuse(struct model_node *node, enum model_violation_kind kind,
+		  u32 detail)
+{
+	unsigned long flags;
+
+	env_lock(&node->model->lock, flags);
+	model_violate(node, kind, detail);
+	env_unlock(&node->model->lock, flags);
 }
 
 u32 model_violations(struct model *model)

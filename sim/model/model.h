@@ -61,6 +61,14 @@ struct model_ops {
 	 */
 	bool (*read_bus)(void *mport, u64 bus, void *data, u32 length);
 	bool (*write_bus)(void *mport, u64 bus, const void *data, u32 length);
+	/*
+	 * Optional, after one of those has failed. True if the memory was a
+	 * process's, and went with it: the access fails, and is no violation.
+	 */
+	bool (*bus_gone)(void *mport, u64 bus);
+	/* Optional. Both in one copy; if it gives false, they are tried. */
+	bool (*copy_bus)(void *from, u64 source, void *to, u64 destination,
+			 u32 length);
 	/* Optional. A client broke the contract; @text is one line. */
 	void (*violation)(void *host, const char *text);
 	/* Optional. Busy-wait, as maintenance does for a dead target. */
@@ -75,7 +83,8 @@ struct model_config {
 	bool timed;
 	/*
 	 * Mports also lose receive interrupts and doorbells, report stale
-	 * slots, replay old messages, and call back before an open returns.
+	 * slots, replay old messages, call back before an open returns, and
+	 * let their engines overtake one another.
 	 * riovc survives that; rio_cm and rionet do not.
 	 */
 	bool harsh;
@@ -101,6 +110,9 @@ void model_run_timers(struct model *model);
 int model_control(struct model *model, struct model_request *request);
 /* How many contract violations there have been. */
 u32 model_violations(struct model *model);
+/* Record one that only the host can see. @detail is the DMA channel. */
+void model_accuse(struct model_node *node, enum model_violation_kind kind,
+		  u32 detail);
 
 /* In the image's order; NULL past the last. Nodes last as long as the model. */
 struct model_node *model_node(struct model *model, u32 index);
@@ -111,7 +123,8 @@ void model_describe(struct model_node *node, struct model_node_state *state);
  * The rest is for mports, and mirrors the kernel's struct rio_ops.
  *
  * Interrupts are off until this call. As the real drivers do, announce the
- * mport first. Another call hands the mport to a new @mport, as a reboot does.
+ * mport first. Another call hands the mport to a new @mport, as a reboot does:
+ * its windows close, and its transfers fail.
  */
 void model_start(struct model_node *node, void *mport);
 
@@ -170,6 +183,8 @@ void *model_get(struct model_node *node, u32 mailbox);
 /* The drivers report success whatever becomes of a doorbell. */
 void model_ring(struct model_node *node, u16 destid, u16 info);
 
+#define MODEL_OUTBOUND_WINDOWS 8
+
 #define MODEL_HAS_DMA (1U << 0)
 #define MODEL_HAS_OUTBOUND (1U << 1) /* the operation; its BAR may be missing */
 
@@ -197,6 +212,14 @@ void model_fetch(struct model_node *node, u32 window, u32 offset, void *data,
  */
 bool model_resolve(struct model_node *node, u32 window, u32 offset, u32 length,
 		   void **mport, u64 *bus, bool *clear);
+/*
+ * What lies behind an outbound window, with no packet sent. -EAGAIN while
+ * stores are on their way, and -ENXIO unless it is all memory.
+ */
+int model_peek(struct model_node *node, u32 window, u32 offset, void *data,
+	       u32 length);
+/* All the memory that is open to the fabric through the window over @bus. */
+bool model_exposed(struct model_node *node, u64 bus, u64 *start, u64 *size);
 /* Changes with any fault, link, route, id, port setting or window. */
 u32 model_epoch(struct model *model);
 
@@ -226,12 +249,17 @@ struct model_transfer {
 
 /*
  * Starts it at once, behind the channel's others, and gives its number, which
- * counts from 1 and wraps. -EBUSY if the channel is full.
+ * counts from 1 and wraps. -EBUSY if the channel is full: one that succeeded
+ * keeps its place until its event has been collected.
  */
 int model_dma_submit(struct model_node *node, u32 channel,
 		     const struct model_transfer *transfer, u32 *number);
 /* The number of the last transfer that is over, whether it failed or not. */
 u32 model_dma_completed(struct model_node *node, u32 channel);
+/* Likewise, but short of the first whose event has yet to be collected. */
+u32 model_dma_retired(struct model_node *node, u32 channel);
+/* Forget the channel's transfers and their events, as no real driver can. */
+void model_dma_abort(struct model_node *node, u32 channel);
 
 /*
  * Put a message straight into the mailbox of node message->to, past the tap.

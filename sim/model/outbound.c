@@ -159,14 +159,15 @@ static void arrive(struct model_outbound *box)
 static void run(struct model_outbound *box)
 {
 	struct model *model = box->node->model;
-	const struct model_flight *flight = &box->flight;
+	struct model_flight *flight = &box->flight;
 	const struct mailbox_ring *ring = &box->ring;
 
 	while (box->engine == ENGINE_IDLE && ring->head != ring->tail) {
 		launch(box, ring->head,
 		       max_t(u64, ring_slot(ring, ring->head)->ready,
 			     box->stalled_until));
-		if (!model->config.timed) {
+		model_linger(box->node, flight);
+		if (!model->config.timed && !flight->arrival) {
 			arrive(box);
 			continue;
 		}

@@ -5,6 +5,11 @@
 #define PORT_REGISTERS (MODEL_SERIAL_BLOCK + REG_PORT_FIRST)
 #define BASE_ID_BITS (REG_BASE_ID_8 | REG_BASE_ID_16)
 
+/* Hardware starts with seconds, which no test could afford. */
+#define USUAL_TIMEOUT_NS NSEC_PER_MSEC
+#define TSI721_TIMEOUT_COUNT_NS 188ULL
+#define TIMEOUT_COUNT_NS 268ULL /* all ones make 4.5 s */
+
 static bool is_switch(const struct model_node *node)
 {
 	return node->part->kind == PART_SWITCH;
@@ -16,6 +21,17 @@ static u32 response_timeout_bits(const struct model_node *node)
 		return 0;
 	return model_is_tsi721(node) ? REG_RESPONSE_TIMEOUT_TSI721 :
 				       REG_TIMEOUT_VALUE;
+}
+
+/* How long @node waits for the response to a read or a write. */
+u64 model_response_timeout(const struct model_node *node)
+{
+	const u32 value = node->registers.response_timeout;
+
+	if (!node->registers.response_timeout_set)
+		return USUAL_TIMEOUT_NS;
+	return model_is_tsi721(node) ? value * TSI721_TIMEOUT_COUNT_NS :
+				       (value >> 8) * TIMEOUT_COUNT_NS;
 }
 
 static u32 general_control_bits(const struct model_node *node)
@@ -76,8 +92,9 @@ static u32 operations(const struct model_node *node)
 {
 	if (is_switch(node))
 		return 0;
-	return REG_OPS_READ | REG_OPS_WRITE | REG_OPS_SWRITE |
-	       REG_OPS_NWRITE_R | REG_OPS_DOORBELL |
+	return REG_OPS_WRITE | REG_OPS_SWRITE | REG_OPS_NWRITE_R |
+	       REG_OPS_DOORBELL |
+	       (!node->device || node->device->type->read ? REG_OPS_READ : 0) |
 	       (node->mport ? REG_OPS_MESSAGE : 0);
 }
 
@@ -247,6 +264,7 @@ void model_register_write(struct model_node *node, u32 offset, u32 value)
 {
 	struct model_registers *registers = &node->registers;
 
+	model_changed(node->model);
 	switch (offset) {
 	case REG_BASE_ID:
 		if (!is_switch(node))
@@ -277,6 +295,7 @@ void model_register_write(struct model_node *node, u32 offset, u32 value)
 	case MODEL_SERIAL_BLOCK + REG_RESPONSE_TIMEOUT:
 		registers->response_timeout = value &
 					      response_timeout_bits(node);
+		registers->response_timeout_set = true;
 		break;
 	case MODEL_SERIAL_BLOCK + REG_GENERAL_CONTROL:
 		registers->general_control = value & general_control_bits(node);

@@ -48,7 +48,9 @@ static void write_node(const struct plan *plan, const struct plan_node *node,
 	out->id = cpu_to_be16(node->id == RIOVC_ID_NONE ? IMAGE_NO_ID :
 							  node->id);
 	out->board = cpu_to_be16(board_number(plan, node));
-	out->flags = cpu_to_be16(node == plan->host ? IMAGE_NODE_HOST : 0);
+	out->flags = cpu_to_be16(
+		(node == plan->host ? IMAGE_NODE_HOST : 0) |
+		(node->no_outbound_windows ? IMAGE_NODE_NO_BAR : 0));
 }
 
 static void write_link(const struct plan_link *link, struct image_link *out)

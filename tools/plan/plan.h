@@ -30,6 +30,7 @@ struct plan_node {
 	u32 id; /* RIOVC_ID_NONE for a switch */
 	int mport; /* the N of /dev/riovcN; -1 if it does not run Linux */
 	u32 line;
+	bool no_outbound_windows; /* a tsi721 that was given no BAR for them */
 };
 
 struct plan_port {

@@ -16,12 +16,13 @@ enum {
 	NODE_ID,
 	NODE_ROLE,
 	NODE_BOARD,
+	NODE_OUTBOUND_WINDOWS,
 	NODE_KEYS
 };
 
 static const struct schema node_schema = {
 	.what = "a node",
-	.keys = { "name", "part", "id", "role", "board" },
+	.keys = { "name", "part", "id", "role", "board", "outbound-windows" },
 	.required = 2,
 };
 
@@ -140,6 +141,27 @@ static int read_role(const struct loader *loader, const struct field *field,
 	return 0;
 }
 
+static int read_outbound_windows(const struct blame *blame,
+				 const struct field *field,
+				 struct plan_node *node)
+{
+	const int error = field_expect(blame, field, VALUE_SCALAR);
+	const struct value *value = field->value;
+
+	if (error || !value)
+		return error;
+	if (node->part->kind != PART_TSI721)
+		return plan_refuse(blame, value->line,
+				   "%s is a %s, and only a tsi721 takes '%s'",
+				   node->name, node->part->name, field->key);
+	node->no_outbound_windows = !strcasecmp(value->text, "false");
+	if (!node->no_outbound_windows && strcasecmp(value->text, "true") != 0)
+		return plan_refuse(blame, value->line,
+				   "%s is true or false, not '%.64s'",
+				   field->key, value->text);
+	return 0;
+}
+
 int read_node(struct loader *loader, const struct value *entry)
 {
 	struct plan *plan = loader->plan;
@@ -159,6 +181,9 @@ int read_node(struct loader *loader, const struct value *entry)
 		error = read_role(loader, &fields[NODE_ROLE], node);
 	if (!error)
 		error = read_name(loader, &fields[NODE_BOARD], &node->board);
+	if (!error)
+		error = read_outbound_windows(
+			&loader->blame, &fields[NODE_OUTBOUND_WINDOWS], node);
 	if (error)
 		return error;
 

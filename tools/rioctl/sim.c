@@ -18,6 +18,7 @@ static struct server_options server;
 static u64 seed = UNSET;
 static double drop = -1;
 static double duplicate = -1;
+static double drop_doorbells = -1;
 
 /* Returns 0, or a negative errno with request->why set. */
 static int kernel_control(struct model_request *request)
@@ -124,13 +125,19 @@ static int set_fault(char **operands)
 		request.fault.mask |= MODEL_FAULT_DUP;
 		request.fault.dup = lround(duplicate * MODEL_CERTAIN);
 	}
+	if (drop_doorbells >= 0) {
+		request.fault.mask |= MODEL_FAULT_DROP_DOORBELLS;
+		request.fault.drop_doorbells =
+			lround(drop_doorbells * MODEL_CERTAIN);
+	}
 	if (seed != UNSET) {
 		request.fault.mask |= MODEL_FAULT_SEED;
 		request.fault.seed = seed;
 	}
 	if (!request.fault.mask)
-		return complain(STATUS_USAGE,
-				"sim fault needs --drop, --dup or --seed");
+		return complain(
+			STATUS_USAGE,
+			"sim fault needs --drop, --dup, --drop-doorbells or --seed");
 	return control_port(operands[0], &request);
 }
 
@@ -161,6 +168,41 @@ static int remove_mport(char **operands)
 	struct model_request request = { .command = MODEL_REMOVE };
 
 	return control_node(operands[0], strlen(operands[0]), &request);
+}
+
+static int read_ram(char **operands)
+{
+	u64 address, length;
+
+	if (!value_is_number(operands[1], &address))
+		return complain(STATUS_USAGE,
+				"an address is a number, not '%s'",
+				operands[1]);
+	if (!value_is_number(operands[2], &length))
+		return complain(STATUS_USAGE,
+				"a length is a number of bytes, not '%s'",
+				operands[2]);
+	if (isatty(STDOUT_FILENO))
+		return complain(
+			STATUS_USAGE,
+			"RAM is binary; redirect it to a file or a pipe");
+
+	do {
+		struct model_request request = {
+			.command = MODEL_READ_MEMORY,
+			.memory = { address,
+				    min_t(u64, length, MODEL_READ_MAX) },
+		};
+		const int status = control_node(operands[0],
+						strlen(operands[0]), &request);
+
+		if (status)
+			return status;
+		fwrite(request.memory.data, 1, request.memory.length, stdout);
+		address += request.memory.length;
+		length -= request.memory.length;
+	} while (length);
+	return STATUS_DONE;
 }
 
 static int load_plan(const char *path)
@@ -232,6 +274,8 @@ static const struct setting fault_settings[] = {
 	  .value = &drop },
 	{ "dup", "P", "deliver this fraction twice", VALUE_FRACTION,
 	  .value = &duplicate },
+	{ "drop-doorbells", "P", "lose this fraction of doorbells alone",
+	  VALUE_FRACTION, .value = &drop_doorbells },
 	{}
 };
 
@@ -271,7 +315,7 @@ static const struct verb fault_verb = {
 	.operands = "NODE/PORT",
 	.summary = "Make a link lose or repeat traffic",
 	.details =
-		"Faults strike each message and doorbell, both ways, and nothing reports them.\n"
+		"Faults strike each message, doorbell and packet, both ways, without a report.\n"
 		"What is not given stays as it was; 0 ends a fault.",
 	.settings = { fault_settings, seed_settings },
 	.min_operands = 1,
@@ -307,11 +351,22 @@ static const struct verb remove_verb = {
 	.run = remove_mport,
 };
 
+static const struct verb read_verb = {
+	.name = "read",
+	.operands = "NODE ADDRESS LENGTH",
+	.summary = "Copy a c6472's or an fpga's RAM to standard output",
+	.details =
+		"It looks into the simulator, and sends nothing on the fabric.",
+	.min_operands = 3,
+	.max_operands = 3,
+	.run = read_ram,
+};
+
 const struct object sim_object = {
 	.name = "sim",
 	.summary = "Simulated fabrics",
 	.verbs = (const struct verb *const[]){ &sim_show_verb, &run_verb,
 					       &image_verb, &fault_verb,
 					       &link_verb, &reset_verb,
-					       &remove_verb, NULL },
+					       &remove_verb, &read_verb, NULL },
 };

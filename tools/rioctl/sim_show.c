@@ -39,6 +39,39 @@ static void add_node(struct json_object *nodes,
 	put_number(node, "rx_dropped", counters->rx_dropped);
 }
 
+/* What concerns memory and doorbells, of a node that has either. */
+static void add_endpoint(struct json_object *endpoints,
+			 const struct model_node_state *state)
+{
+	const struct model_node_counters *counters = &state->counters;
+	struct json_object *node = add_record(endpoints);
+
+	put_text(node, "name", state->name);
+	put_number(node, "windows_in", state->inbound_windows);
+	put_number(node, "windows_out", state->outbound_windows);
+	put_number(node, "transfers", counters->transfers);
+	put_number(node, "failed", counters->failed_transfers);
+	put_number(node, "stored", counters->stored_bytes);
+	put_number(node, "written", counters->written_bytes);
+	put_number(node, "read", counters->read_bytes);
+	put_number(node, "refused", counters->refused);
+	put_number(node, "stalls", counters->stalls);
+	put_number(node, "tx_db", counters->tx_doorbells);
+	put_number(node, "rx_db", counters->rx_doorbells);
+	put_number(node, "lost_db", counters->lost_doorbells);
+}
+
+static void add_core(struct json_object *cores,
+		     const struct model_node_state *state)
+{
+	struct json_object *core = add_record(cores);
+
+	put_text(core, "name", state->name);
+	put_number(core, "core", 0);
+	put_number(core, "starts", state->starts);
+	put_hex(core, "checksum", state->checksum);
+}
+
 static void put_port(struct json_object *link, const char *key,
 		     const char *node, u32 port)
 {
@@ -59,8 +92,12 @@ static void fill_link(struct json_object *link,
 	put_exact(link, "gbaud", near->mbaud / 1000.0);
 	put_exact(link, "drop", (double)near->drop / MODEL_CERTAIN);
 	put_exact(link, "dup", (double)near->dup / MODEL_CERTAIN);
+	put_exact(link, "drop_db",
+		  (double)near->drop_doorbells / MODEL_CERTAIN);
 	put_number(link, "messages",
 		   near->counters.messages + far->counters.messages);
+	put_number(link, "packets",
+		   near->counters.packets + far->counters.packets);
 	put_number(link, "dropped",
 		   near->counters.dropped + far->counters.dropped);
 	put_number(link, "duplicated",
@@ -91,6 +128,8 @@ static int add_nodes(struct json_object *document, u32 count)
 {
 	struct json_object *nodes = put_list(document, "nodes");
 	struct json_object *links = put_list(document, "links");
+	struct json_object *endpoints = put_list(document, "endpoints");
+	struct json_object *cores = put_list(document, "started");
 	int status = STATUS_DONE;
 
 	for (u32 index = 0; !status && index < count; index++) {
@@ -98,8 +137,13 @@ static int add_nodes(struct json_object *document, u32 count)
 						 .index = index };
 
 		status = sim_control(&request);
-		if (!status)
-			add_node(nodes, &request.node);
+		if (status)
+			break;
+		add_node(nodes, &request.node);
+		if (request.node.planned_id != MODEL_NONE)
+			add_endpoint(endpoints, &request.node);
+		if (request.node.starts)
+			add_core(cores, &request.node);
 		for (u32 port = 0; !status && port < request.node.ports; port++)
 			status = add_link(links, index, port);
 	}

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A TI C6472: its RAM, and of its RapidIO peripheral the doorbells and the
+ * load/store units. No core runs, so a peer drives the units by their registers.
+ */
+#include "sim/model/internal.h"
+
+/* From the peripheral's base. An ICCR clears the bits of the ICSR before it. */
+#define DEVICE_ID 0x80
+#define FORWARDING 0x90
+#define FORWARDING_ENTRIES 4
+#define FORWARDING_16_OFF 0xffffffff
+#define FORWARDING_8_OFF 0x0003ffff
+#define DOORBELL_ICSR 0x200
+#define LSU_ICSR 0x260
+#define ICSR_STRIDE 0x10
+#define ICCR_OFFSET 8
+#define ICSR_END 0x280
+#define LSU_FIRST 0x400
+#define LSU_STRIDE 0x20
+#define LSUS 4
+#define LSU_END (LSU_FIRST + LSUS * LSU_STRIDE)
+#define CONFIGURATION 0x1000
+
+#define DOORBELL_RESERVED 0xff90
+
+enum {
+	LSU_ADDRESS_HIGH,
+	LSU_ADDRESS_LOW,
+	LSU_DSP_ADDRESS,
+	LSU_COUNT,
+	LSU_TARGET,
+	LSU_COMMAND,
+	LSU_STATUS,
+};
+
+#define LSU_COUNT_MAX 4096
+#define LSU_TARGET_INTERRUPT 1
+#define LSU_STATUS_BUSY 1
+
+/* The ftype and ttype of a command. */
+#define TYPE_NREAD 0x24
+#define TYPE_NWRITE 0x54
+#define TYPE_NWRITE_R 0x55
+#define TYPE_SWRITE 0x60
+#define TYPE_DOORBELL 0xa0
+
+enum lsu_code {
+	CODE_DONE,
+	CODE_TIMEOUT,
+	CODE_XOFF,
+	CODE_ERROR,
+	CODE_INVALID,
+	CODE_DMA,
+	CODE_RETRY,
+	CODE_NO_CREDIT,
+};
+
+#define START_NS NSEC_PER_USEC
+
+struct lsu {
+	struct model_mover mover;
+	struct model_extent extent;
+	u32 *registers;
+};
+
+struct c6472 {
+	struct model_device device;
+	struct lsu lsus[LSUS];
+	u32 words[LSU_END / sizeof(u32)];
+};
+
+static struct c6472 *to_c6472(struct model_device *device)
+{
+	return container_of(device, struct c6472, device);
+}
+
+static u32 *word_at(struct c6472 *dsp, u32 offset)
+{
+	return &dsp->words[offset / sizeof(u32)];
+}
+
+/* zlib's, half a byte at a time. */
+static u32 checksum(const u8 *data, u32 length)
+{
+	u32 table[16], crc, i, bit;
+
+	for (i = 0; i < ARRAY_SIZE(table); i++)
+		for (table[i] = i, bit = 0; bit < 4; bit++)
+			table[i] = table[i] >> 1 ^
+				   (table[i] & 1 ? 0xedb88320 : 0);
+
+	for (crc = U32_MAX, i = 0; i < length; i++) {
+		crc ^= data[i];
+		crc = crc >> 4 ^ table[crc & 15];
+		crc = crc >> 4 ^ table[crc & 15];
+	}
+	return ~crc;
+}
+
+/* The info is an index of register and bit, and the sender's id is not kept. */
+static bool ring(struct model_device *device, u16 info)
+{
+	if (info & DOORBELL_RESERVED)
+		return false;
+	*word_at(to_c6472(device), DOORBELL_ICSR + (info >> 5) * ICSR_STRIDE) |=
+		1U << (info & 15);
+	if (!info) {
+		device->starts++;
+		device->checksum = checksum(device->ram,
+					    device->type->ram_size);
+	}
+	return true;
+}
+
+static void complete(struct lsu *lsu, enum lsu_code code)
+{
+	static const u8 causes[] = { 0x01, 0x10, 0x04, 0x02,
+				     0x08, 0x20, 0x40, 0x80 };
+	struct c6472 *dsp = to_c6472(lsu->mover.node->device);
+
+	lsu->registers[LSU_STATUS] = code << 1;
+	if (code || lsu->registers[LSU_TARGET] & LSU_TARGET_INTERRUPT)
+		*word_at(dsp, LSU_ICSR) |= (u32)causes[code]
+					   << 8 * (lsu - dsp->lsus);
+}
+
+static void end(struct model_mover *mover, u64 now)
+{
+	static const enum lsu_code codes[] = {
+		[OUTCOME_DONE] = CODE_DONE,   [OUTCOME_SILENCE] = CODE_TIMEOUT,
+		[OUTCOME_ERROR] = CODE_ERROR, [OUTCOME_RETRY] = CODE_RETRY,
+		[OUTCOME_LOCAL] = CODE_DMA,
+	};
+
+	complete(container_of(mover, struct lsu, mover),
+		 codes[mover->job.outcome]);
+}
+
+static bool decode_type(u8 type, struct model_job *job)
+{
+	job->cargo = CARGO_WRITE;
+	job->kind = MODEL_NWRITE_R;
+	switch (type) {
+	case TYPE_NREAD:
+		job->cargo = CARGO_READ;
+		job->kind = MODEL_NREAD;
+		return true;
+	case TYPE_NWRITE:
+		job->kind = MODEL_NWRITE;
+		return true;
+	case TYPE_NWRITE_R:
+		return true;
+	case TYPE_SWRITE:
+		job->kind = MODEL_NWRITE;
+		return !((job->address | job->left) & 7);
+	case TYPE_DOORBELL:
+		job->cargo = CARGO_DOORBELL;
+		job->left = 1;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static void start(struct lsu *lsu, u64 now)
+{
+	const struct model_node *node = lsu->mover.node;
+	const u32 *registers = lsu->registers;
+	const u32 target = registers[LSU_TARGET];
+	const u32 id_size = target >> 24 & 3;
+	const u32 high = registers[LSU_ADDRESS_HIGH] | (target >> 26 & 3);
+	struct model_job job = {
+		.cursor = { &lsu->extent },
+		.address = (u64)high << 32 | registers[LSU_ADDRESS_LOW],
+		.left = registers[LSU_COUNT] % LSU_COUNT_MAX ?: LSU_COUNT_MAX,
+		.due = model_after(node->model, now, START_NS),
+		.destid = target >> 8 & (id_size ? model_id_mask(node) : 0xff),
+		.info = registers[LSU_COMMAND] >> 16,
+		.port = target >> 30,
+	};
+
+	lsu->extent = (struct model_extent){ registers[LSU_DSP_ADDRESS],
+					     job.left };
+	if (id_size > 1 || job.port >= node->part->ports ||
+	    !decode_type(registers[LSU_COMMAND], &job)) {
+		complete(lsu, CODE_INVALID);
+	} else if (!model_port_ok(&node->ports[job.port])) {
+		complete(lsu, CODE_NO_CREDIT);
+	} else {
+		lsu->registers[LSU_STATUS] = LSU_STATUS_BUSY;
+		model_mover_begin(&lsu->mover, &job);
+		model_mover_arm(&lsu->mover);
+	}
+}
+
+/* A unit that is busy ignores writes. */
+static void write_lsu(struct lsu *lsu, u32 number, u32 value, u64 now)
+{
+	if (lsu->mover.busy || number >= LSU_STATUS)
+		return;
+	lsu->registers[number] = value;
+	if (number == LSU_COMMAND)
+		start(lsu, now);
+}
+
+static u32 read_register(struct model_device *device, struct model_port *entry,
+			 u32 offset)
+{
+	if (offset >= CONFIGURATION)
+		return model_register_read(entry, offset - CONFIGURATION);
+	return offset < LSU_END ? *word_at(to_c6472(device), offset) : 0;
+}
+
+/* Registers below the units that are not modelled only keep their values. */
+static void write_register(struct model_device *device, u32 offset, u32 value,
+			   u64 now)
+{
+	struct c6472 *dsp = to_c6472(device);
+
+	if (offset >= CONFIGURATION)
+		model_register_write(device->node, offset - CONFIGURATION,
+				     value);
+	else if (offset >= LSU_END)
+		return;
+	else if (offset >= LSU_FIRST)
+		write_lsu(&dsp->lsus[(offset - LSU_FIRST) / LSU_STRIDE],
+			  offset % LSU_STRIDE / sizeof(u32), value, now);
+	else if (offset < DOORBELL_ICSR || offset >= ICSR_END)
+		*word_at(dsp, offset) = value;
+	else if (offset % ICSR_STRIDE == ICCR_OFFSET)
+		*word_at(dsp, offset - ICCR_OFFSET) &= ~value;
+}
+
+static void init(struct model_device *device)
+{
+	struct c6472 *dsp = to_c6472(device);
+	u32 i;
+
+	*word_at(dsp, DEVICE_ID) = device->node->registers.base_id;
+	for (i = 0; i < FORWARDING_ENTRIES; i++) {
+		*word_at(dsp, FORWARDING + 8 * i) = FORWARDING_16_OFF;
+		*word_at(dsp, FORWARDING + 8 * i + 4) = FORWARDING_8_OFF;
+	}
+	for (i = 0; i < LSUS; i++) {
+		dsp->lsus[i].registers = word_at(dsp,
+						 LSU_FIRST + i * LSU_STRIDE);
+		model_mover_init(&dsp->lsus[i].mover, device->node, end);
+	}
+}
+
+const struct model_device_type model_c6472 = {
+	.part = "c6472",
+	.size = sizeof(struct c6472),
+	.ram_address = 0x10800000,
+	.ram_size = 608 * 1024,
+	.register_address = 0x02d00000,
+	.register_size = 0x20000,
+	.init = init,
+	.read = read_register,
+	.write = write_register,
+	.ring = ring,
+};
