@@ -4,15 +4,12 @@
  *
  * riovc-test: memory selftests/plans/mixed.yaml
  */
-#include <dirent.h>
-
 #include <kselftest_harness.h>
 #include <riovc/mport.h>
 #include <riovc/riovc.h>
 
 #include "lib/mport/manage.h"
-#include "lib/port/memory_socket.h"
-#include "selftests/unit/server_port.h"
+#include "selftests/unit/server_direct.h"
 #include "sim/server/server.h"
 
 FIXTURE(connection)
@@ -54,6 +51,8 @@ TEST_F(connection, requests_out_of_order_or_unknown)
 	EXPECT_EQ(-EALREADY, ask(self->fd, MEMORY_OPEN, 0));
 	EXPECT_EQ(-EINVAL, ask(self->fd, MEMORY_MAP, 0));
 	EXPECT_EQ(-EINVAL, ask(self->fd, MEMORY_CALL, RIOVC_IOC_SETUP));
+	EXPECT_EQ(-EINVAL, ask(self->fd, MEMORY_READY, 0));
+	EXPECT_EQ(-EINVAL, ask(self->fd, MEMORY_REGION, 1));
 	EXPECT_EQ(-ENOTTY, ask(self->fd, MEMORY_CALL, RIOVC_IOC_KICK));
 	EXPECT_EQ(-ENOTTY, ask(self->fd, MEMORY_CALL, RIOVC_IOC_INFO + 0x100));
 	EXPECT_EQ(-E2BIG, ask(self->fd, MEMORY_CALL,
@@ -87,8 +86,9 @@ TEST_F(connection, messages_of_another_size_or_version)
 TEST_F(connection, fields_with_every_bit_set)
 {
 	static const u32 types[] = {
-		MEMORY_OPEN, MEMORY_CALL,   MEMORY_MAP,
-		MEMORY_LIST, MEMORY_CHANGE, MEMORY_CONTROL
+		MEMORY_OPEN,   MEMORY_CALL,    MEMORY_MAP,    MEMORY_LIST,
+		MEMORY_CHANGE, MEMORY_CONTROL, MEMORY_ATTACH, MEMORY_READY,
+		MEMORY_REGION, MEMORY_ALIAS,   MEMORY_FETCH
 	};
 	struct memory_message *message = &self->message;
 	size_t i;
@@ -134,9 +134,13 @@ TEST_F(connection, the_rings_cannot_be_shrunk_or_sealed)
 	message->type = MEMORY_MAP;
 	ASSERT_EQ(0, memory_exchange(self->fd, message, fds));
 
-	EXPECT_EQ(-1, ftruncate(fds[MEMORY_FD_RINGS], 0));
+	EXPECT_EQ(-1, ftruncate(fds[0], 0));
 	EXPECT_EQ(EPERM, errno);
-	EXPECT_EQ(-1, fcntl(fds[MEMORY_FD_RINGS], F_ADD_SEALS, F_SEAL_GROW));
+	EXPECT_EQ(-1, fcntl(fds[0], F_ADD_SEALS, F_SEAL_GROW));
+
+	message->type = MEMORY_ATTACH;
+	ASSERT_EQ(0, memory_exchange(self->fd, message, fds));
+	EXPECT_EQ(-1, ftruncate(fds[MEMORY_FD_CONTROL], 0));
 
 	/* A kick that outlives its connection must find no freed client. */
 	ASSERT_EQ(0, shutdown(self->fd, SHUT_RDWR));
@@ -284,39 +288,9 @@ TEST(a_mailbox_in_use_can_be_left_and_taken_again)
 	riovc_mport_close(mport);
 }
 
-/* The fabric's descriptors and mapped rings, once it has caught up. */
-static int resources(int fd)
+TEST(killed_clients_leak_nothing)
 {
-	socklen_t size = sizeof(struct ucred);
-	char path[64], line[PATH_MAX];
-	struct ucred peer;
-	DIR *directory;
-	int count = 0;
-	FILE *maps;
-
-	if (ask(fd, MEMORY_LIST, MANAGE_MPORTS) ||
-	    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size))
-		return -1;
-
-	snprintf(path, sizeof(path), "/proc/%d/fd", peer.pid);
-	directory = opendir(path);
-	while (directory && readdir(directory))
-		count++;
-	if (directory)
-		closedir(directory);
-
-	snprintf(path, sizeof(path), "/proc/%d/maps", peer.pid);
-	maps = fopen(path, "re");
-	while (maps && fgets(line, sizeof(line), maps))
-		count += !!strstr(line, "memfd:riovc");
-	if (maps)
-		fclose(maps);
-	return count;
-}
-
-TEST_F(connection, killed_clients_leak_nothing)
-{
-	const int before = resources(self->fd);
+	const int before = fabric_resources();
 	int i, status;
 
 	ASSERT_LT(0, before);
@@ -328,7 +302,7 @@ TEST_F(connection, killed_clients_leak_nothing)
 		if (!child) {
 			if (raw_open(&a, "pe1") || raw_open(&b, "pe2") ||
 			    !raw_connect(&a, &b, "doomed") ||
-			    resources(self->fd) <= before)
+			    fabric_resources() <= before)
 				_exit(1);
 			raw_send(&a, (struct riovc_desc){ .length = 100 });
 			raise(SIGKILL);
@@ -336,7 +310,7 @@ TEST_F(connection, killed_clients_leak_nothing)
 		ASSERT_EQ(child, waitpid(child, &status, 0));
 		ASSERT_TRUE(WIFSIGNALED(status));
 	}
-	EXPECT_EQ(before, resources(self->fd));
+	EXPECT_EQ(before, fabric_resources());
 }
 
 TEST_HARNESS_MAIN
