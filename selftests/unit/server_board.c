@@ -103,7 +103,7 @@ TEST_F(boards, a_burst_of_doorbells_leaves_in_order_5_us_apart)
 	/* Faster than they leave, so that the queue grows while it is wrapped. */
 	for (i = 1; i <= 200; i++) {
 		while (rung < 3 * i)
-			bare_ring(self->a, 1, rung++);
+			board_ring(virtual_board(self->rig, "a"), 1, rung++);
 		virtual_run(self->rig, 5 * NSEC_PER_USEC - 1);
 		ASSERT_EQ(i, doorbells_sent(self->rig));
 		virtual_run(self->rig, 1);

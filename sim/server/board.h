@@ -73,7 +73,7 @@ struct board_ops {
 };
 
 /*
- * Starts @node, an mport of a model whose ops include the three below. The ops
+ * Starts @node, an mport of a model whose ops include the four below. The ops
  * may be called before it returns. The seed fixes the core's tokens, and may be
  * the same for all boards. NULL if there is no memory.
  */
@@ -86,6 +86,8 @@ void board_destroy(struct board *board);
 void board_raise(void *mport, enum model_line line);
 bool board_read_bus(void *mport, u64 bus, void *data, u32 length);
 bool board_write_bus(void *mport, u64 bus, const void *data, u32 length);
+bool board_copy_bus(void *from, u64 source, void *to, u64 destination,
+		    u32 length);
 
 struct riovc_core *board_core(const struct board *board);
 /* After MODEL_REMOVE. Files live on, and their calls fail. */

@@ -92,3 +92,21 @@ bool board_write_bus(void *mport, u64 bus, const void *data, u32 length)
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 	return true;
 }
+
+bool board_copy_bus(void *from, u64 source, void *to, u64 destination,
+		    u32 length)
+{
+	const struct bus_range *read = bus_find(&((struct board *)from)->bus,
+						source, length);
+	const struct bus_range *written = bus_find(&((struct board *)to)->bus,
+						   destination, length);
+
+	if (!read || !written || (read->owner && written->owner) || from == to)
+		return false;
+	if (read->owner)
+		return board_read_bus(
+			from, source,
+			written->cpu + (destination - written->bus), length);
+	return board_write_bus(to, destination,
+			       read->cpu + (source - read->bus), length);
+}

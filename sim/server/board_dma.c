@@ -23,9 +23,13 @@ static int open_channel(void *host, u32 channel)
 	return 0;
 }
 
-/* The core is the board's only client, so there is nobody to give it to. */
+/* The core is about to free the memory of a removed mport's transfers. */
 static void close_channel(void *host, u32 channel, bool busy)
 {
+	const struct board *board = host;
+
+	if (busy && board->removed)
+		model_dma_abort(board->node, channel);
 }
 
 /* We cannot pin another process's pages, so a write keeps a copy of them. */

@@ -306,7 +306,7 @@ void regions_send_all_stores(struct fabric *fabric)
 int regions_answer(struct client *client, struct memory_message *message,
 		   const char **why)
 {
-	const struct exposure *exposure = find(client, message->code);
+	struct exposure *exposure = find(client, message->code);
 	struct memory_region region;
 
 	memcpy(&region, message->data, sizeof(region));
@@ -326,6 +326,9 @@ int regions_answer(struct client *client, struct memory_message *message,
 
 	region = (struct memory_region){ .size = exposure->size,
 					 .is_peer = exposure->fd < 0 };
+	/* The client's last queued stores may still be on their way. */
+	if (region.is_peer)
+		publish(exposure, find_way(client->fabric, exposure));
 	if (message->type == MEMORY_REGION) {
 		client->answer_fd = exposure->fd;
 	} else if (exposure->clear) {

@@ -197,6 +197,7 @@ static const struct model_ops model_ops = {
 	.request_timer = request_timer,
 	.read_bus = board_read_bus,
 	.write_bus = board_write_bus,
+	.copy_bus = board_copy_bus,
 	.violation = fail_on_violation,
 	.tap = call_tap,
 };
