@@ -15,53 +15,11 @@
 
 #include "selftests/guest/driver/genl.h"
 #include "selftests/guest/driver/raw.h"
-#include "selftests/guest/intree_modules.h"
-#include "sim/model/control.h"
+#include "selftests/guest/driver/system.h"
 
 #define TRACING "/sys/kernel/tracing/"
-#define DEBUGFS "/sys/kernel/debug/"
 #define PROCESSES 16
 #define EXCHANGES 20
-
-static bool write_file(const char *path, const char *text)
-{
-	const int fd = open(path, O_WRONLY | O_TRUNC);
-	const bool written = fd >= 0 && write(fd, text, strlen(text)) >= 0;
-
-	close(fd);
-	return written;
-}
-
-/* How many lines of a file contain @text, or -1. */
-static int count_lines(const char *path, const char *text)
-{
-	FILE *file = fopen(path, "r");
-	char line[512];
-	int count = 0;
-
-	if (!file)
-		return -1;
-	while (fgets(line, sizeof(line), file))
-		count += !!strstr(line, text);
-	fclose(file);
-	return count;
-}
-
-static int ask_fabric(struct model_request *request)
-{
-	const int fd = open("/dev/riovc_sim", O_RDWR);
-	const int error = ioctl(fd, MODEL_IOC_CONTROL, request) ? -errno : 0;
-
-	close(fd);
-	return error;
-}
-
-/* The plan lists its mports first, so their numbers are those of their nodes. */
-static int control_fabric(enum model_command command, u32 mport)
-{
-	return ask_fabric(
-		&(struct model_request){ .command = command, .index = mport });
-}
 
 static u64 doorbells_sent(u32 mport)
 {
@@ -70,14 +28,6 @@ static u64 doorbells_sent(u32 mport)
 
 	return ask_fabric(&request) ? U64_MAX :
 				      request.node.counters.tx_doorbells;
-}
-
-static int reload(const char *parameters)
-{
-	const int error = module_unload("riovc");
-
-	return error && error != -ENOENT ? error :
-					   module_load("riovc", parameters);
 }
 
 /* Keep the send ring full, and hand the clusters back. False at a bad frame. */
@@ -317,6 +267,9 @@ LIFE_TEST(parameters_are_checked_and_obeyed)
 	EXPECT_EQ(-EINVAL, reload("mailbox=4"));
 	EXPECT_EQ(-EINVAL, reload("quota=4096"));
 	EXPECT_EQ(-ERANGE, reload("doorbell=0x10000"));
+	EXPECT_EQ(-EINVAL, reload("doorbell=0xffc1"));
+	EXPECT_EQ(-EINVAL, reload("arena=3"));
+	EXPECT_EQ(-EINVAL, reload("arena=2048"));
 
 	ASSERT_EQ(0, reload("mailbox=3 doorbell=0x1234"));
 	EXPECT_TRUE(channel_works(TSI721, TSI721_B));
@@ -378,36 +331,9 @@ static int take_step(struct raw *raw, int step)
 
 #define STEPS 4
 
-/* Take a step, with its @nth allocation failing if it makes so many. */
-static int starve_step(struct raw *raw, int step, int nth, bool *struck)
-{
-	const int fd = open("/proc/thread-self/fail-nth", O_RDWR);
-	char text[16];
-	int error;
-
-	*struck = false;
-	if (write(fd, text, sprintf(text, "%d", nth)) < 0)
-		return -errno;
-	error = take_step(raw, step);
-	*struck = pread(fd, text, sizeof(text), 0) > 0 && text[0] == '0';
-	/* A fault that is still to come may strike the write that cancels it. */
-	if (pwrite(fd, "0", 1, 0) < 0 && errno != EFAULT)
-		error = -errno;
-	close(fd);
-	return error;
-}
-
 LIFE_TEST(any_allocation_may_fail)
 {
-	ASSERT_TRUE(
-		write_file(DEBUGFS "failslab/ignore-gfp-wait", "N") &&
-		write_file(DEBUGFS "failslab/verbose", "0") &&
-		write_file(DEBUGFS "fail_page_alloc/ignore-gfp-wait", "N") &&
-		write_file(DEBUGFS "fail_page_alloc/ignore-gfp-highmem", "N") &&
-		write_file(DEBUGFS "fail_page_alloc/min-order", "0") &&
-		write_file(DEBUGFS "fail_page_alloc/verbose", "0") &&
-		write_file(DEBUGFS "fail_usercopy/verbose", "0"));
-
+	ASSERT_TRUE(allow_starving());
 	for (int starved = 0; starved < STEPS; starved++) {
 		bool struck = true;
 		int failures = 0;
@@ -418,7 +344,8 @@ LIFE_TEST(any_allocation_may_fail)
 
 			for (int step = 0; step < starved; step++)
 				ASSERT_EQ(0, take_step(&raw, step));
-			error = starve_step(&raw, starved, nth, &struck);
+			error = starve_step(take_step, &raw, starved, nth,
+					    &struck);
 			/* Copies to and from the process fail in turn too. */
 			EXPECT_TRUE(!error || (struck && (error == -ENOMEM ||
 							  error == -EFAULT)))

@@ -34,7 +34,12 @@ TEST_F(pair, netlink_shows_endpoints_and_channels)
 	struct genl_result result;
 
 	status[RIOVC_BINDING_INDEX(self->b.binding)] = (struct riovc_status){
-		.state = 4, .window = 64, .credit = 5, .retransmits = 6
+		.state = 4,
+		.window = 64,
+		.credit = 5,
+		.retransmits = 6,
+		.path_reason = 7,
+		.receive_path = 1,
 	};
 	ASSERT_TRUE(raw_works(&self->a, &self->b));
 
@@ -51,6 +56,8 @@ TEST_F(pair, netlink_shows_endpoints_and_channels)
 	EXPECT_EQ(64, genl_value(&result, RIOVC_A_CHANNEL_WINDOW));
 	EXPECT_EQ(5, genl_value(&result, RIOVC_A_CHANNEL_CREDIT));
 	EXPECT_EQ(6, genl_value(&result, RIOVC_A_CHANNEL_RETRANSMITS));
+	EXPECT_EQ(7, genl_value(&result, RIOVC_A_CHANNEL_PATH_REASON));
+	EXPECT_EQ(1, genl_value(&result, RIOVC_A_CHANNEL_RECEIVE_PATH));
 	EXPECT_EQ(1, genl_value(&result, RIOVC_A_CHANNEL_RX_FRAMES));
 	EXPECT_EQ(RIOVC_PAYLOAD_MAX,
 		  genl_value(&result, RIOVC_A_CHANNEL_RX_BYTES));

@@ -70,6 +70,16 @@ def ids_are_set_after_rio_cm_has_latched_none():
     expect(replies[-1], {"id": 2})
 
 
+def grants_are_listed():
+    replies = cli("--multi", "mport-set", {"index": FREESCALE, "grant": 1000},
+                  "--multi", "mport-set", {"index": FREESCALE, "grant": 1001},
+                  "--multi", "mport-set", {"index": FREESCALE, "grant": 1002},
+                  "--multi", "mport-set", {"index": FREESCALE, "revoke": 1000},
+                  "--multi", "mport-get", {"index": FREESCALE})
+    assert sorted(replies[-1]["grants"]) == [1001, 1002], replies
+    expect(replies[-1], {"features": 0x10})
+
+
 def check_live_objects(reader):
     endpoint, = cli("--dump", "endpoint-get", "--json", {"mport": FREESCALE})
     expect_whole(endpoint, "endpoint-get")
@@ -110,6 +120,7 @@ def main():
         a_dump_shows_cold_mports,
         a_refusal_carries_its_reason,
         ids_are_set_after_rio_cm_has_latched_none,
+        grants_are_listed,
         a_live_channel_has_every_attribute_of_the_spec,
     ]
     failed = False
