@@ -8,6 +8,7 @@
 #define EVENT_BUDGET 64
 /* An mport loses a doorbell that is rung while the last is pending. */
 #define DOORBELL_GAP (5 * NSEC_PER_USEC)
+#define OUTBOUND_MIN 0x8000
 
 void board_request_run(struct board *board)
 {
@@ -195,13 +196,18 @@ static const struct riovc_core_ops core_ops = {
 	.dma = &board_dma_ops,
 };
 
-static u32 features_of(const struct model_node *node)
+/* As riovc.ko finds them: only a trial shows that the windows have a BAR. */
+static u32 features_of(struct model_node *node)
 {
-	const u32 services = model_services(node);
+	u32 features = RIOVC_FEATURE_INBOUND, window;
 
-	return RIOVC_FEATURE_INBOUND |
-	       (services & MODEL_HAS_DMA ? RIOVC_FEATURE_DMA : 0) |
-	       (services & MODEL_HAS_OUTBOUND ? RIOVC_FEATURE_OUTBOUND : 0);
+	if (model_services(node) & MODEL_HAS_DMA)
+		features |= RIOVC_FEATURE_DMA;
+	if (!model_map_outbound(node, 0, 0, OUTBOUND_MIN, &window)) {
+		model_unmap_outbound(node, 0, 0);
+		features |= RIOVC_FEATURE_OUTBOUND;
+	}
+	return features;
 }
 
 static struct riovc_core *create_core(struct board *board,
