@@ -28,9 +28,16 @@ static int hold(struct holdings *all, unsigned int mport)
 	return error;
 }
 
-/* The FPGA never answers a read, so this lasts until the time-out. */
+/* The FPGA never answers a read, so this lasts the longest time-out: 3 s. */
 static int start_long_read(struct holdings *all)
 {
+	struct riovc_maint time_out = { .flags = RIOVC_MAINT_WRITE,
+					.offset = 0x124,
+					.value = 0xffffff };
+	const int error = raw_call(&all->mover.raw, RIOVC_IOC_MAINT, &time_out);
+
+	if (error)
+		return error;
 	return mover_submit(&all->mover,
 			    request_for(&all->own, 0, PAGE, FPGA_ID, FPGA_RAM,
 					RIOVC_DMA_READ));
