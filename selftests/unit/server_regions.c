@@ -200,6 +200,25 @@ TEST_F(way, staged_stores_arrive_unasked_and_before_a_doorbell)
 	bare_release(self->to, &bells.mapped);
 }
 
+TEST_F(way, a_frame_waits_for_stores_that_the_fabric_has_not_heard_of)
+{
+	struct riovc_desc desc;
+	struct raw a, b;
+
+	ASSERT_EQ(0, raw_open(&a, "host"));
+	ASSERT_EQ(0, raw_open(&b, "pe1"));
+	ASSERT_TRUE(raw_connect(&a, &b, "behind"));
+	fault(0, 1);
+	/* As if the flush had been stopped just short of its eventfd. */
+	to_memory(self->from)->control->wanted = MEMORY_WANTS_LOOK;
+	bare_store(self->from, &self->out, 0, 1);
+	raw_send(&a, (struct riovc_desc){ .type = RIOVC_FRAME_ACK });
+	ASSERT_TRUE(raw_receive(&b, RIOVC_FRAME_ACK, RAW_PATIENCE, &desc));
+	EXPECT_EQ(1U, bare_landed(&self->in, 0));
+	raw_close(&a);
+	raw_close(&b);
+}
+
 TEST_F(way, a_refresh_reads_through_the_model)
 {
 	const struct port_span span = { 100, 10000 };
