@@ -3,7 +3,8 @@
  * What riovc.ko does with Linux's memory for DMA and windows, with no library
  * in between. The tests run in order, and the last ones remove mports.
  *
- * riovc-test: stock,debug,ppc,i386 selftests/plans/devices.yaml --append mem=496M --append memmap=16M$480M --append cma=32M
+ * riovc-test: stock,debug,ppc,i386 selftests/plans/devices.yaml --append memmap=16M$256M --append cma=32M
+ * riovc-only: stock,debug,i386 reserved_memory_backs_a_window
  * riovc-only: debug a_large_window_comes_from_cma_aligned
  * riovc-only: debug any_allocation_for_a_region_may_fail
  */
@@ -12,7 +13,6 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 
 #include <kselftest_harness.h>
 
@@ -25,9 +25,10 @@
 #define FPGA_ID 0x20
 #define FPGA_RAM 0x100000
 
-#define KIB 1024U
+#define KIB 1024UL
 #define MIB (1024 * KIB)
 #define PAGE (4 * KIB)
+#define RESERVED (256 * MIB)
 #define ADDRESS 0x340000000ULL
 
 static long pinned_pages(void)

@@ -235,19 +235,9 @@ DIRECT_TEST(a_large_window_comes_from_cma_aligned)
 	EXPECT_TRUE(far_end_works(TSI721_B, &window));
 }
 
-/* PowerPC has no memmap=, so there it is what mem= leaves over. */
-static u64 reserved_memory(void)
+DIRECT_TEST(reserved_memory_is_never_linux_s)
 {
-	struct utsname system;
-
-	uname(&system);
-	return strncmp(system.machine, "ppc", 3) ? 480 * MIB : 496 * MIB;
-}
-
-DIRECT_TEST(reserved_memory_backs_a_window)
-{
-	const u64 physical = reserved_memory();
-	struct area window, second;
+	struct area window;
 	struct raw raw;
 
 	ASSERT_EQ(0, raw_open(&raw, TSI721_B));
@@ -255,23 +245,31 @@ DIRECT_TEST(reserved_memory_backs_a_window)
 		  area_reserved(&raw, &window, ADDRESS, 64 * MIB, MIB));
 	EXPECT_TRUE(raw_blames(&raw, "RAM that Linux uses"));
 	EXPECT_EQ(-EINVAL,
-		  area_reserved(&raw, &window, ADDRESS, 448 * MIB, 64 * MIB));
+		  area_reserved(&raw, &window, ADDRESS, RESERVED, 32 * MIB));
 	EXPECT_TRUE(raw_blames(&raw, "memmap="));
 	EXPECT_EQ(-EINVAL,
-		  area_reserved(&raw, &window, ADDRESS, physical + PAGE, MIB));
+		  area_reserved(&raw, &window, ADDRESS, RESERVED + PAGE, MIB));
 	EXPECT_TRUE(raw_blames(&raw, "aligned"));
 	EXPECT_EQ(-ERANGE,
 		  area_reserved(&raw, &window, ADDRESS, 1ULL << 62, MIB));
+}
 
-	ASSERT_EQ(0, area_reserved(&raw, &window, ADDRESS, physical, 16 * MIB));
+DIRECT_TEST(reserved_memory_backs_a_window)
+{
+	struct area window, second;
+	struct raw raw, other;
+
+	ASSERT_EQ(0, raw_open(&raw, TSI721_B));
+	ASSERT_EQ(0, area_reserved(&raw, &window, ADDRESS, RESERVED, 16 * MIB));
 	EXPECT_TRUE(far_end_works(TSI721_B, &window));
-	EXPECT_EQ(-EBUSY, area_reserved(&raw, &second, 0, physical, MIB));
+	ASSERT_EQ(0, raw_open(&other, FREESCALE));
+	EXPECT_EQ(-EBUSY, area_reserved(&other, &second, 0, RESERVED, MIB));
 	EXPECT_EQ(1, count_lines("/proc/iomem", "riovc\n"));
 
 	/* At its own address too, and with what it held. */
 	ASSERT_EQ(0, area_release(&raw, &window));
 	ASSERT_EQ(0,
-		  area_reserved(&raw, &window, physical, physical, 16 * MIB));
+		  area_reserved(&raw, &window, RESERVED, RESERVED, 16 * MIB));
 	EXPECT_TRUE(pattern_holds(window.data + 16 * MIB - PAGE, PAGE, 8));
 }
 
