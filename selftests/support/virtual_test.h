@@ -150,7 +150,9 @@ static inline u32 pool_sending(const struct talker *talker)
 /* For the channels opened from now on. Call it before counting the heap. */
 static inline void allow_direct(bool allowed)
 {
-	setenv("RIOVC_DIRECT", allowed ? "1" : "0", 1);
+	static char on[] = "RIOVC_DIRECT=1", off[] = "RIOVC_DIRECT=0";
+
+	putenv(allowed ? on : off);
 }
 
 static inline void print_seed(void)

@@ -71,15 +71,15 @@ VIRTUAL_TEST(direct, a_path_that_loses_everything_is_left_and_tried_again)
 
 	pipe_open(&pipe, self->rig, self->a, self->b, "failing");
 	ASSERT_TRUE(settle(&pipe));
-	/* Which three in five messages survive, and no train of 17 packets. */
-	virtual_fault(self->rig, node(A), 40 * PERCENT, 0);
-	for (u32 i = 0; i < 2000 && path_of(&pipe.writer); i++)
-		ASSERT_TRUE(send_more(&pipe, 1));
+	/* Which most messages survive, and hardly a train of 17 packets. */
+	virtual_fault(self->rig, node(A), 30 * PERCENT, 0);
+	for (u32 i = 0; i < 100 && path_of(&pipe.writer); i++)
+		ASSERT_TRUE(send_more(&pipe, 64));
 	EXPECT_EQ(RIOVC_PATH_MAILBOX, path_of(&pipe.writer));
 	EXPECT_EQ(RIOVC_REASON_FAILING, reason_of(&pipe.writer));
 
 	virtual_fault(self->rig, node(A), 0, 0);
-	virtual_run(self->rig, MS(2000));
+	virtual_run(self->rig, MS(4000));
 	stored = COUNT(pipe.writer, FRAMES_STORED);
 	ASSERT_TRUE(send_more(&pipe, 1000));
 	EXPECT_GT(COUNT(pipe.writer, FRAMES_STORED), stored + 900);

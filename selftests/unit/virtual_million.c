@@ -26,7 +26,7 @@ VIRTUAL_TEST(pair, a_million_messages_arrive_once_in_order_and_intact)
 	struct virtual_rig *rig = self->rig;
 	const struct sender *sender;
 	struct model_port_counters sent;
-	u64 random = virtual_seed();
+	u64 random = virtual_seed(), exposed;
 	u32 first_sequence, first_order;
 
 	virtual_fault(rig, node(A), 2 * PERCENT, PERCENT);
@@ -58,8 +58,17 @@ VIRTUAL_TEST(pair, a_million_messages_arrive_once_in_order_and_intact)
 
 	/* The faults struck, and the protocol met them. */
 	sent = port_counters(rig, A);
-	EXPECT_TRUE(near(sent.dropped, sent.messages, 2));
-	EXPECT_TRUE(near(sent.duplicated, sent.messages, 1));
+	exposed = sent.messages + sent.doorbells + sent.packets;
+	EXPECT_TRUE(near(sent.dropped, exposed, 2));
+	EXPECT_TRUE(near(sent.duplicated, exposed, 1));
+	if (variant->direct) {
+		EXPECT_GT(talker_count(&pipe.writer, RIOVC_STAT_FRAMES_STORED),
+			  MESSAGES * 8 / 10);
+		EXPECT_GT(talker_count(&pipe.writer, RIOVC_STAT_FRAMES_PLACED),
+			  MESSAGES / 10);
+		EXPECT_GT(talker_count(&pipe.reader, RIOVC_STAT_DROPS_CHECKSUM),
+			  MESSAGES / 50);
+	}
 	EXPECT_GE(node_counters(rig, A).tx_failed, OUTAGES / 2);
 	EXPECT_GT(talker_count(&pipe.writer, RIOVC_STAT_RETRANSMITS),
 		  MESSAGES / 50);

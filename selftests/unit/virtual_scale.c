@@ -29,6 +29,7 @@ FIXTURE(scale)
 FIXTURE_SETUP(scale)
 {
 	print_seed();
+	allow_direct(true);
 	self->heap_before = heap_bytes();
 }
 
@@ -126,6 +127,8 @@ static void ignore_free(const void *memory)
 VIRTUAL_TEST(scale, a_thousand_channels_allocate_nothing_per_message)
 {
 	ASSERT_NE(0, hook_heap(count_allocation, ignore_free));
+	/* The model allocates for the packets that are on its links. */
+	allow_direct(false);
 	start(self, 3, 0);
 	virtual_fault(self->rig, node(0), 2 * PERCENT, PERCENT);
 	for (u32 i = 0; i < CHANNELS; i++)
@@ -142,6 +145,22 @@ VIRTUAL_TEST(scale, a_thousand_channels_allocate_nothing_per_message)
 		ASSERT_TRUE(send_on_all(self, 4));
 	}
 	EXPECT_EQ(0, allocations);
+}
+
+VIRTUAL_TEST(scale, the_direct_path_allocates_nothing_per_message)
+{
+	struct pipe *pipe;
+
+	ASSERT_NE(0, hook_heap(count_allocation, ignore_free));
+	start(self, 3, 0);
+	pipe = add_pipe(self, 0, 2, (struct pipe){ .writer.longest = MIXED });
+	ASSERT_TRUE(send_on_all(self, 20000));
+	allocations = 0;
+	ASSERT_TRUE(send_on_all(self, 20000));
+	EXPECT_GT(talker_count(&pipe->writer, RIOVC_STAT_FRAMES_STORED), 30000);
+	EXPECT_GT(talker_count(&pipe->writer, RIOVC_STAT_FRAMES_PLACED), 4000);
+	/* A queue may yet reach a new depth. */
+	EXPECT_LT(allocations, 100);
 }
 
 /* What two nodes do in a quiet minute. */

@@ -87,14 +87,18 @@ FIXTURE(wire) {};
 FIXTURE_SETUP(wire)
 {
 	struct virtual_process *a, *b;
+	bool direct;
 
 	rig = cable_create();
 	virtual_tap(rig, record, NULL);
 	a = virtual_spawn(rig, "a", NULL);
 	b = virtual_spawn(rig, "b", OPTIONS({ RIOVC_OPT_POOL_LIMIT, 1 << 20 }));
-	end_a = cable_open(a, "wire", ID_B, NULL);
+	direct = !strncmp(_metadata->name, "direct", strlen("direct"));
+	end_a = cable_open(a, "wire", ID_B,
+			   OPTIONS({ RIOVC_OPT_DIRECT, direct }));
 	end_b = cable_open(b, "wire", RIOVC_PEER_ANY,
-			   OPTIONS({ RIOVC_OPT_WINDOW, 0x123 }));
+			   OPTIONS({ RIOVC_OPT_WINDOW, 0x123 },
+				   { RIOVC_OPT_DIRECT, direct }));
 	virtual_run(rig, 10 * MS);
 	ASSERT_EQ(RIOVC_NM, riovc_stat(end_b, RIOVC_STAT_STATE));
 	memcpy(token_a, find(A, RIOVC_FRAME_REQUEST) + 12, 4);
@@ -186,6 +190,68 @@ TEST_F(wire, probe_and_close)
 		0xff, 0xff, 0xf0, 0x01, 0x01, 0x22, 0x00, 0x04, ZERO8)));
 	EXPECT_TRUE(is(find(A, RIOVC_FRAME_GONE), BYTES(
 		0x80, 0x08, 0x81, 0x01, TOKEN(token_b), FROM_A)));
+}
+
+/* The arena's address is random, and is not compared. */
+#define AFTER_ADDRESS 24
+
+TEST_F(wire, direct_stores)
+{
+	struct riovc_buf *buf;
+
+	EXPECT_TRUE(is(find(A, RIOVC_FRAME_REQUEST) + 80, BYTES(
+		0x00, 0x01, 0x00, 0x40, 0x02, 0x00, 0x00, 0x00, 0, 0, 0, 1)));
+	ASSERT_EQ(0, riovc_send(end_a, "", 0, 0));
+	ASSERT_EQ(0, riovc_recv(end_b, NULL, 0, 100));
+	virtual_run(rig, 10 * MS);
+	EXPECT_TRUE(is(find(A, RIOVC_FRAME_ASK), BYTES(
+		0x80, 0x10, 0x07, 0x01, TOKEN(token_b), FROM_A, ZERO8)));
+	EXPECT_TRUE(is(find(B, RIOVC_FRAME_LANDING) + 1, BYTES(
+		0x2c, 0x85, 0x01, TOKEN(token_a), FROM_B)));
+	EXPECT_TRUE(is(find(B, RIOVC_FRAME_LANDING) + AFTER_ADDRESS, BYTES(
+		0x00, 0x40, 0, 0, 0, 0, 0, 0, 0x00, 0x21, 0, 0, 0xf7, 0xc4, 0, 0,
+		0, 0, 0, 0, 0, 0, 0x02, 0x00, 0xff, 0xff, 0xf1, 0x23)));
+	EXPECT_TRUE(is(find(B, RIOVC_FRAME_ARM), BYTES(
+		0x80, 0x14, 0x08, 0x01, TOKEN(token_a), FROM_B,
+		0xff, 0xff, 0xf0, 0x00, 0xff, 0xff, 0xf0, 0x01, ZERO8)));
+
+	ASSERT_EQ(0, riovc_send(end_a, "abc", 3, 0));
+	ASSERT_EQ(0, riovc_recv_buf(end_b, &buf, 100));
+	EXPECT_TRUE(is((u8 *)riovc_buf_data(buf) - 24, BYTES(
+		0xff, 0xff, 0xf0, 0x01, 0x00, 0x03, 0, 0, ZERO8,
+		0x8a, 0x4c, 0x53, 0xfd, 0x2a, 0x4b, 0x09, 0x84, 'a', 'b', 'c')));
+	riovc_release(buf);
+
+	seen_count = 0;
+	ASSERT_EQ(0, riovc_close(end_a, 100));
+	riovc_close(end_b, 100);
+	virtual_run(rig, 200 * MS);
+	EXPECT_TRUE(is(find(B, RIOVC_FRAME_RECALL), BYTES(
+		0x80, 0x08, 0x87, 0x01, TOKEN(token_a), FROM_B)));
+	EXPECT_TRUE(is(find(A, RIOVC_FRAME_RECALLED), BYTES(
+		0x80, 0x08, 0x88, 0x01, TOKEN(token_b), FROM_A)));
+}
+
+TEST_F(wire, direct_placing)
+{
+	static u8 data[4088 + 5] = { 0x11, [4088] = 0x22 };
+
+	ASSERT_EQ(0, riovc_send(end_a, data, sizeof(data), 0));
+	virtual_run(rig, 10 * MS);
+	EXPECT_TRUE(is(find(A, RIOVC_FRAME_ASK), BYTES(
+		0x80, 0x10, 0x07, 0x01, TOKEN(token_b), FROM_A,
+		2, 0, 0, 0, 0, 0, 0, 2)));
+
+	seen_count = 0;
+	ASSERT_EQ(0, riovc_send(end_a, data, sizeof(data), 0));
+	virtual_run(rig, MS);
+	EXPECT_TRUE(is(find(A, RIOVC_FRAME_PLACED), BYTES(
+		0x80, 0x34, 0x86, 0x01, TOKEN(token_b), FROM_A,
+		0xf0, 0x02, 0x00, 0x05, 2, 0, 0, 0,
+		0x79, 0xcf, 0x54, 0x91, 0x81, 0x8d, 0xe0, 0xa0, ZERO8)));
+	EXPECT_TRUE(is(find(B, RIOVC_FRAME_ACK), BYTES(
+		0x80, 0x14, 0x04, 0x01, TOKEN(token_a), FROM_B,
+		0xff, 0xff, 0xf0, 0x04, 0x01, 0x1f, 0x00, 0x10)));
 }
 
 /* A higher version, a longer body and unknown flags. */
