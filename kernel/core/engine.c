@@ -167,7 +167,7 @@ void riovc_dma_service(struct riovc_core *core)
 }
 
 /* Take the pump for good, unless it runs or, with @drain, has more to do. */
-static bool halt(struct riovc_core *core, bool drain)
+static bool take_pump(struct riovc_core *core, bool drain)
 {
 	struct dma_core *dma = &core->dma;
 	unsigned long flags;
@@ -210,8 +210,8 @@ static void flush_engine(struct riovc_core *core, struct dma_engine *engine)
 
 static struct dma_job *first_waiting(struct dma_core *dma)
 {
-	const struct dma_lane *lane =
-		list_first_entry_or_null(&dma->backlog, struct dma_lane, node);
+	struct dma_lane *lane = list_first_entry_or_null(&dma->backlog,
+							 struct dma_lane, node);
 
 	return list_first_entry_or_null(lane ? &lane->jobs : &dma->unplaced,
 					struct dma_job, node);
@@ -242,7 +242,7 @@ void riovc_dma_stop(struct riovc_core *core, bool removed)
 	unsigned long flags;
 	u32 ticks, channel;
 
-	for (ticks = 0; !halt(core, !removed && ticks < DRAIN_TICKS_MAX);
+	for (ticks = 0; !take_pump(core, !removed && ticks < DRAIN_TICKS_MAX);
 	     ticks++)
 		core->ops->sleep(core->host, TICK_MS);
 
