@@ -2,8 +2,7 @@
 /*
  * Guest instructions for a 64 KiB DMA write from mport 0 into a window of mport
  * 1, through libriovc or through the kernel's rio_mport_cdev. Run in a guest
- * with --icount. Every write has its last packet acknowledged, and its caller
- * learns that it succeeded.
+ * with --icount. Every write has its last packet acknowledged.
  */
 #include <fcntl.h>
 #include <linux/rio_mport_cdev.h>
@@ -36,7 +35,7 @@ struct writer {
 struct workload {
 	const char *name;
 	void (*prepare)(struct writer *writer);
-	/* Writes the first @batch blocks, and returns when all have succeeded. */
+	/* Writes the first @batch blocks, and returns when they are over. */
 	void (*write)(struct writer *writer, unsigned int batch);
 	unsigned int batch;
 };
@@ -134,52 +133,56 @@ static void peer_user(struct writer *writer)
 	writer->data = map(MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
-static int peer_transfer(const struct writer *writer, unsigned int first,
-			 unsigned int count, enum rio_transfer_sync sync)
+/* It takes one write a call. */
+static int peer_transfer(const struct writer *writer, unsigned int block,
+			 enum rio_transfer_sync sync)
 {
-	struct rio_transfer_io transfers[DEPTH];
+	const u64 offset = block * LENGTH;
+	struct rio_transfer_io transfer = {
+		.rio_addr = ADDRESS + offset,
+		.loc_addr = writer->handle ? 0 :
+					     (uintptr_t)writer->data + offset,
+		.handle = writer->handle,
+		.offset = offset,
+		.length = LENGTH,
+		.rioid = PEER,
+		.method = RIO_EXCHANGE_NWRITE_R,
+	};
 	struct rio_transaction transaction = {
-		.block = (uintptr_t)transfers,
-		.count = count,
+		.block = (uintptr_t)&transfer,
+		.count = 1,
 		.transfer_mode = RIO_TRANSFER_MODE_TRANSFER,
 		.sync = sync,
 		.dir = RIO_TRANSFER_DIR_WRITE,
 	};
 
-	for (unsigned int i = 0; i < count; i++) {
-		const u64 offset = (first + i) * LENGTH;
-
-		transfers[i] = (struct rio_transfer_io){
-			.rio_addr = ADDRESS + offset,
-			.loc_addr = writer->handle ?
-					    0 :
-					    (uintptr_t)writer->data + offset,
-			.handle = writer->handle,
-			.offset = offset,
-			.length = LENGTH,
-			.rioid = PEER,
-			.method = RIO_EXCHANGE_NWRITE_R,
-		};
-	}
 	return call(writer, RIO_TRANSFER, &transaction);
 }
 
-/* One system call, which runs them one after another. */
 static void peer_write(struct writer *writer, unsigned int batch)
 {
-	peer_transfer(writer, 0, batch, RIO_TRANSFER_SYNC);
+	for (unsigned int i = 0; i < batch; i++)
+		peer_transfer(writer, i, RIO_TRANSFER_SYNC);
 }
 
-/* It takes one such write a call. Waiting for the last first saves sleeps. */
+/* Waiting for the last first saves sleeps. */
 static void peer_write_async(struct writer *writer, unsigned int batch)
 {
 	struct rio_async_tx_wait waits[DEPTH] = {};
 
 	for (unsigned int i = 0; i < batch; i++)
-		waits[i].token = peer_transfer(writer, i, 1,
-					       RIO_TRANSFER_ASYNC);
+		waits[i].token = peer_transfer(writer, i, RIO_TRANSFER_ASYNC);
 	while (batch--)
 		call(writer, RIO_WAIT_FOR_ASYNC, &waits[batch]);
+}
+
+/* Less work than the rest: the caller learns only how the last one ended. */
+static void peer_write_blind(struct writer *writer, unsigned int batch)
+{
+	for (unsigned int i = 0; i < batch; i++)
+		peer_transfer(writer, i,
+			      i + 1 < batch ? RIO_TRANSFER_FAF :
+					      RIO_TRANSFER_SYNC);
 }
 
 static const struct workload workloads[] = {
@@ -188,9 +191,8 @@ static const struct workload workloads[] = {
 	{ "riovc-dma-user", ours_user, ours_write, DEPTH },
 	{ "cdev-dma", peer_buffer, peer_write, DEPTH },
 	{ "cdev-dma-async", peer_buffer, peer_write_async, DEPTH },
-	{ "cdev-dma-single", peer_buffer, peer_write, 1 },
+	{ "cdev-dma-blind", peer_buffer, peer_write_blind, DEPTH },
 	{ "cdev-dma-user", peer_user, peer_write, DEPTH },
-	{ "cdev-dma-user-async", peer_user, peer_write_async, DEPTH },
 };
 
 struct pass {

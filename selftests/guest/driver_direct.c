@@ -9,6 +9,7 @@
  * riovc-only: debug any_allocation_for_a_region_may_fail
  */
 #include <linux/capability.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>

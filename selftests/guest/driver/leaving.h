@@ -115,6 +115,57 @@ DIRECT_TEST(a_dead_process_s_dma_keeps_its_memory_and_the_module)
 	ASSERT_EQ(0, module_load("riovc", ""));
 }
 
+static int subscribe(struct raw *raw, unsigned int mport, u16 first, u16 last)
+{
+	struct riovc_queue queue = { .kind = RIOVC_QUEUE_DOORBELLS,
+				     .entries = 2 };
+	struct riovc_subscribe range = { .first = first, .last = last };
+	int error = raw_open(raw, mport);
+
+	if (!error)
+		error = raw_call(raw, RIOVC_IOC_QUEUE, &queue);
+	return error ? error : raw_call(raw, RIOVC_IOC_SUBSCRIBE, &range);
+}
+
+static bool is_readable(const struct raw *raw)
+{
+	struct pollfd ready = { .fd = raw->fd, .events = POLLIN };
+
+	return poll(&ready, 1, 0) == 1 && ready.revents == POLLIN;
+}
+
+static int ring_for_ever(u16 destid, u16 info)
+{
+	struct riovc_doorbell doorbell = { .destid = destid, .info = info };
+	struct raw raw;
+	int error = raw_open(&raw, TSI721);
+
+	while (!error)
+		error = raw_call(&raw, RIOVC_IOC_DOORBELL, &doorbell);
+	return 1;
+}
+
+/* The mport's driver walks past the passing ranges to reach the last one. */
+DIRECT_TEST(ranges_of_doorbells_come_and_go_under_a_flood)
+{
+	const pid_t child = fork();
+
+	if (!child)
+		_exit(ring_for_ever(TSI721_B, 0x200));
+	for (int round = 0; round < 20; round++) {
+		struct raw passing, last;
+
+		ASSERT_EQ(0, subscribe(&passing, TSI721_B, 0x100, 0x1ff));
+		ASSERT_EQ(0, subscribe(&last, TSI721_B, 0x200, 0x200));
+		EXPECT_TRUE(eventually(is_readable(&last)));
+		EXPECT_FALSE(is_readable(&passing));
+		raw_close(&passing);
+		raw_close(&last);
+	}
+	kill(child, SIGKILL);
+	EXPECT_EQ(128 + SIGKILL, reap(child));
+}
+
 /* Leaves the mport gone, and gives 0 if all was then as it should be. */
 static int outlive_mport(unsigned int mport)
 {
