@@ -12,7 +12,7 @@
 
 #define RIOVC_ADDRESS_BITS 34
 
-/* Contiguous, zeroed memory for DMA. */
+/* Contiguous, zeroed memory for DMA. Its size comes back in whole pages. */
 struct riovc_buffer {
 	struct riovc_region region; /* size: in */
 };
@@ -90,7 +90,7 @@ enum riovc_dma_fault {
 	RIOVC_DMA_UNORDERED, /* a doorbell after posted writes */
 	RIOVC_DMA_REFUSED, /* by the mport's driver */
 	RIOVC_DMA_FAILED, /* an error response, or none; part may have landed */
-	RIOVC_DMA_STUCK, /* the engine has not finished, and may yet */
+	RIOVC_DMA_STUCK, /* the engine has not moved for 10 s, and may yet */
 	RIOVC_DMA_GONE, /* the mport is */
 };
 
@@ -127,7 +127,8 @@ struct riovc_message {
  * @failed: from the driver: results of transfers that failed
  * @overruns: doorbells or messages that found @done full; wraps
  * @refused: messages to send that were malformed, refused, or lost in a halt
- * @sent: messages that the mport has finished with, which proves no arrival
+ * @sent: messages that the mport has finished with, or has held for 200 ms
+ *	without a word. It proves no arrival. Neither count makes the endpoint ready.
  * @removed: the mport is gone, for good
  * @reserved1: zero
  * @submit_wanted: set by the process: if not 0, the endpoint is also ready
@@ -204,10 +205,17 @@ struct riovc_limits {
 #define RIOVC_IOC_QUEUE _IOWR(RIOVC_IOC_MAGIC, 0x53, struct riovc_queue)
 #define RIOVC_IOC_SUBSCRIBE _IOW(RIOVC_IOC_MAGIC, 0x54, struct riovc_subscribe)
 #define RIOVC_IOC_LIMITS _IOWR(RIOVC_IOC_MAGIC, 0x55, struct riovc_limits)
-/* Takes @destid and @info. Nothing says whether the doorbell arrived. */
+/*
+ * Takes @destid and @info. Nothing says whether the doorbell arrived. In a
+ * flood, every 128th call sleeps for a millisecond.
+ */
 #define RIOVC_IOC_DOORBELL _IOW(RIOVC_IOC_MAGIC, 0x56, struct riovc_doorbell)
 
-/* Look at the @submit rings. Never waits for the hardware. */
+/*
+ * Look at the @submit rings. Never waits for the hardware. Requests that found
+ * no room for their results wait for the next call. EINVAL if a ring claims
+ * more entries than it has.
+ */
 #define RIOVC_IOC_SUBMIT _IO(RIOVC_IOC_MAGIC, 0x68)
 
 #endif
