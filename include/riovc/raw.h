@@ -43,6 +43,7 @@ unsigned int riovc_raw_services(const struct riovc_raw *raw);
  * Memory
  *
  * All but an outbound window can be the local end of its handle's transfers.
+ * What the driver maps gives EFAULT with O_DIRECT and on 9p: copy it first.
  */
 
 /* A zeroed, contiguous buffer. */
@@ -144,8 +145,9 @@ const char *riovc_raw_cause_text(uint32_t cause);
 
 /*
  * Wake a waiting reader once @events wait, or @microseconds after the first, up
- * to a million. The default is 1 event. With 0 nothing wakes it, and a call that
- * must wait polls. Failures and overruns are never paced.
+ * to a million or 0 for never. The default is 1 event. With 0 events nothing
+ * wakes it, and a call that must wait polls. Failures and overruns are never
+ * paced.
  */
 int riovc_raw_pace(struct riovc_raw *raw, unsigned int events,
 		   unsigned int microseconds);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <sys/uio.h>
+#include <unistd.h>
 
 #include "tools/rioctl/segments.h"
 
@@ -8,6 +9,7 @@
  * call would be wasted.
  */
 #define VECTOR_SIZE 128
+#define COPY_SIZE (256U << 10)
 
 static int fill_vector(const struct segments *segments, struct iovec *vector)
 {
@@ -76,9 +78,32 @@ ssize_t segments_read(struct segments *segments, int fd)
 	return move(segments, fd, readv);
 }
 
+static ssize_t write_copy(int fd, const struct iovec *vector, int count)
+{
+	static u8 copy[COPY_SIZE];
+	size_t length = 0;
+
+	for (int i = 0; i < count && length < COPY_SIZE; i++) {
+		const size_t part = min_t(size_t, vector[i].iov_len,
+					  COPY_SIZE - length);
+
+		memcpy(copy + length, vector[i].iov_base, part);
+		length += part;
+	}
+	return write(fd, copy, length);
+}
+
+/* Some file systems cannot write from a window, where direct messages lie. */
 ssize_t segments_write(struct segments *segments, int fd)
 {
-	return move(segments, fd, writev);
+	if (!segments->copying) {
+		const ssize_t bytes = move(segments, fd, writev);
+
+		if (bytes >= 0 || errno != EFAULT)
+			return bytes;
+		segments->copying = true;
+	}
+	return move(segments, fd, write_copy);
 }
 
 void segments_cut(struct segments *segments)

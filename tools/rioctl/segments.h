@@ -15,6 +15,7 @@ struct segments {
 	size_t partial;
 	const struct riovc_buf *segment; /* NULL at the start of a buffer */
 	size_t offset; /* in that segment */
+	bool copying; /* the output has refused the buffers themselves */
 };
 
 /* One system call from the position, which it moves. Returns as they do. */
