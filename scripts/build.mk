@@ -9,7 +9,7 @@
 
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g -flto=auto
 LIBDIR ?= $(PREFIX)/lib
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc

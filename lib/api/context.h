@@ -84,6 +84,10 @@ void context_leave(struct riovc_context *context);
 /* Returns 0 if the caller should look again, else -EAGAIN or -ETIMEDOUT. */
 int context_wait(const struct wait *wait);
 /* The steps of those, for a caller that has the lock. */
+struct wait context_begin(struct riovc_context *context, int timeout_ms);
+/* In place of that, after a message that did not wait for it. */
+void context_catch_up(struct riovc_context *context,
+		      struct riovc_channel *sent_on);
 void context_receive(struct riovc_context *context);
 void context_settle(struct riovc_context *context);
 /* Before any sleep: have peers ring for what they store. */

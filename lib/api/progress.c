@@ -10,12 +10,17 @@
 /* A few microseconds, after which other threads and the timers get a turn. */
 #define SPIN_ROUNDS 256
 
-inline void context_receive(struct riovc_context *context)
+static inline void read_clock(struct riovc_context *context)
 {
 	struct port *clock = context->endpoints[0]->port;
-	unsigned int i = 0;
 
 	context->engine.now = clock->ops->now(clock);
+}
+
+static inline void do_due_work(struct riovc_context *context)
+{
+	unsigned int i = 0;
+
 	/* Frames first: what has come may be what a timer waits for. */
 	do {
 		struct endpoint *endpoint = context->endpoints[i];
@@ -27,6 +32,21 @@ inline void context_receive(struct riovc_context *context)
 			endpoint_reclaim(endpoint);
 	} while (unlikely(++i < context->port_count));
 	timers_run(&context->engine.timers, context->engine.now);
+}
+
+inline void context_receive(struct riovc_context *context)
+{
+	read_clock(context);
+	do_due_work(context);
+}
+
+void context_catch_up(struct riovc_context *context,
+		      struct riovc_channel *sent_on)
+{
+	read_clock(context);
+	/* Its time-out was set by the clock of the last call. */
+	sender_await_ack(sent_on);
+	do_due_work(context);
 }
 
 static inline void transmit(struct riovc_context *context)
@@ -104,13 +124,18 @@ void context_settle(struct riovc_context *context)
 	notify(context);
 }
 
-struct wait context_enter(struct riovc_context *context, int timeout_ms)
+inline struct wait context_begin(struct riovc_context *context, int timeout_ms)
 {
-	pthread_mutex_lock(&context->lock);
 	context_receive(context);
 	return (struct wait){ .context = context,
 			      .timeout_ms = timeout_ms,
 			      .began = context->engine.now };
+}
+
+struct wait context_enter(struct riovc_context *context, int timeout_ms)
+{
+	pthread_mutex_lock(&context->lock);
+	return context_begin(context, timeout_ms);
 }
 
 void context_leave(struct riovc_context *context)

@@ -48,6 +48,14 @@ static int await_pool(struct riovc_channel *channel, const struct wait *wait)
 	return context_wait(wait);
 }
 
+static inline void send_message(struct riovc_channel *channel,
+				struct riovc_buf *message, const void *data)
+{
+	mblk_copy_in(message, data);
+	message_send(channel, message);
+	sender_push(channel);
+}
+
 static int send_copy(struct riovc_channel *channel, const struct wait *wait,
 		     const void *data, size_t length)
 {
@@ -63,9 +71,7 @@ static int send_copy(struct riovc_channel *channel, const struct wait *wait,
 
 		message = message_alloc(channel, length);
 		if (likely(message)) {
-			mblk_copy_in(message, data);
-			message_send(channel, message);
-			sender_push(channel);
+			send_message(channel, message, data);
 			return 0;
 		}
 		error = await_pool(channel, wait);
@@ -74,13 +80,37 @@ static int send_copy(struct riovc_channel *channel, const struct wait *wait,
 	}
 }
 
+/* On the direct path the clock is a good part of the latency, so it waits. */
+static bool send_ahead(struct riovc_channel *channel, const void *data,
+		       size_t length)
+{
+	struct riovc_buf *message;
+
+	if (!channel_stores(channel) || length > RIOVC_PAYLOAD_MAX ||
+	    length > channel->sender.message_max ||
+	    endpoint_has_news(channel->flow.endpoint) || can_send(channel))
+		return false;
+	message = message_alloc(channel, length);
+	if (!message)
+		return false;
+	send_message(channel, message, data);
+	context_catch_up(context_of(channel), channel);
+	return true;
+}
+
 int riovc_send(struct riovc_channel *channel, const void *data, size_t length,
 	       int timeout_ms)
 {
-	const struct wait wait = context_enter(context_of(channel), timeout_ms);
-	const int error = send_copy(channel, &wait, data, length);
+	struct riovc_context *context = context_of(channel);
+	int error = 0;
 
-	context_leave(wait.context);
+	pthread_mutex_lock(&context->lock);
+	if (!send_ahead(channel, data, length)) {
+		const struct wait wait = context_begin(context, timeout_ms);
+
+		error = send_copy(channel, &wait, data, length);
+	}
+	context_leave(context);
 	return error;
 }
 

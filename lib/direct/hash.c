@@ -5,16 +5,8 @@
 
 #include "lib/direct/hash.h"
 
-#define HEADER_SIZE 16
-
-inline u64 hash_payload(const void *data, size_t length)
+__attribute__((flatten)) u64 hash_payload(const void *data, size_t length)
 {
 	return length <= XXH3_MIDSIZE_MAX ? XXH3_64bits(data, length) :
 					    hash_long(data, length);
-}
-
-u64 hash_slot(const void *header, const void *data, size_t length)
-{
-	return XXH3_64bits_withSeed(header, HEADER_SIZE,
-				    hash_payload(data, length));
 }

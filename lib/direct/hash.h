@@ -6,9 +6,6 @@
 #include <common/base.h>
 
 u64 hash_payload(const void *data, size_t length);
-/* Of the 16 bytes at @header, seeded with the hash of the payload. */
-u64 hash_slot(const void *header, const void *data, size_t length);
-
 u64 hash_long(const void *data, size_t length);
 
 #endif

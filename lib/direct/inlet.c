@@ -23,45 +23,44 @@ static inline void take(struct riovc_channel *channel,
 	channel_receive_data(channel, desc, cluster);
 }
 
-static inline __be32 sequence_in(const u8 *slot)
+static inline struct ack_head ack_of(u64 word)
 {
-	/* Pairs with the writer's release, where that is a processor's. */
-	return smp_load_acquire((const __be32 *)slot);
+	const u64 bytes = htobe64(word);
+	struct ack_head head;
+
+	memcpy(&head, &bytes, sizeof(head));
+	return head;
 }
 
-/* From here on only our copy counts. */
-static inline struct slot_header header_of(const u8 *slot, __be32 sequence)
+/* Each word of the header is read once, so only what was checked counts. */
+static inline enum slot_state take_slot(struct riovc_channel *channel,
+					struct cluster *cluster, u8 *slot,
+					u64 frame)
 {
-	struct slot_header header;
-
-	memcpy(&header, slot, sizeof(header));
-	barrier();
-	header.sequence = sequence;
-	return header;
-}
-
-static enum slot_state take_slot(struct riovc_channel *channel,
-				 struct landing *landing, u8 *slot, u32 sequence)
-{
-	const struct slot_header header = header_of(slot,
-						    cpu_to_be32(sequence));
-	struct cluster *cluster = landing_cluster(landing, sequence);
-	const u16 length = be16_to_cpu(header.length);
+	const struct slot_header *header = (const void *)slot;
+	const u16 length = frame >> 16;
 	u8 *payload = slot + slot_payload_offset(length);
 	struct riovc_desc desc;
+	struct ack_head head;
+	u64 ack;
 
 	if (unlikely(cluster->references))
 		return SLOT_EMPTY;
+	/* Pairs with the writer's, where that is a processor's. */
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	ack = slot_word(&header->ack);
 	if (unlikely(length > RIOVC_PAYLOAD_MAX ||
-		     header.checksum !=
-			     slot_checksum(&header, payload, length)))
+		     slot_word(&header->checksum) !=
+			     slot_checksum(frame, ack,
+					   hash_payload(payload, length))))
 		return SLOT_DAMAGED;
 
 	cluster->data = payload;
-	desc.flags = be16_to_cpu(header.flags);
+	desc.flags = (u8)frame;
 	desc.length = length;
-	desc.sequence = sequence;
-	memcpy(desc.body, &header.ack, sizeof(header.ack));
+	desc.sequence = frame >> 32;
+	head = ack_of(ack);
+	memcpy(desc.body, &head, sizeof(head));
 	take(channel, &desc, cluster);
 	return SLOT_TAKEN;
 }
@@ -71,14 +70,19 @@ static inline enum slot_state try_slot(struct riovc_channel *channel,
 {
 	struct landing *landing =
 		channel->direct.inlets[RIOVC_LANDING_FRAMES].landing;
+	u64 frame;
 	u8 *slot;
 
 	if (!landing || unlikely(channel->closing))
 		return SLOT_EMPTY;
 	slot = landing->region.base + slot_offset(landing->slots, sequence);
-	if (sequence_in(slot) != cpu_to_be32(sequence))
+	/* So that the two lines of a short message come together. */
+	__builtin_prefetch(slot + SLOT_LINE);
+	frame = slot_word((const u64 *)slot);
+	if (frame >> 32 != sequence)
 		return SLOT_EMPTY;
-	return take_slot(channel, landing, slot, sequence);
+	return take_slot(channel, landing_cluster(landing, sequence), slot,
+			 frame);
 }
 
 /* Each ACK overwrites the last, and says all that it did. */
@@ -87,19 +91,24 @@ static inline void look_for_ack(struct riovc_channel *channel)
 	struct direct *direct = &channel->direct;
 	const struct landing *landing =
 		direct->inlets[RIOVC_LANDING_ACKS].landing;
-	struct slot_header header;
-	__be32 sequence;
+	const struct slot_header *header;
+	struct ack_head head;
+	u64 frame, ack;
 
 	if (!landing)
 		return;
-	sequence = sequence_in(landing->region.base);
-	if (be32_to_cpu(sequence) == direct->acks_seen - 1)
+	header = (const void *)landing->region.base;
+	frame = slot_word(&header->frame);
+	if (!frame || frame >> 32 == direct->acks_seen - 1)
 		return;
-	header = header_of(landing->region.base, sequence);
-	if (!header.flags || header.checksum != slot_checksum(&header, NULL, 0))
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	ack = slot_word(&header->ack);
+	if (slot_word(&header->checksum) != slot_checksum(frame, ack, 0))
 		return;
-	direct->acks_seen = be32_to_cpu(sequence) + 1;
-	channel_take_credit(channel, &header.ack);
+
+	direct->acks_seen = (frame >> 32) + 1;
+	head = ack_of(ack);
+	channel_take_credit(channel, &head);
 	connection_finish(channel);
 }
 

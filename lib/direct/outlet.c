@@ -129,44 +129,27 @@ static void tell_driver(struct riovc_channel *channel,
 	channel_owe(channel, OWE_DIRECT);
 }
 
-/*
- * The checksum is what makes a slot whole. The sequence goes last only to spare
- * a polling reader the work of finding that out.
- */
-static inline void write_header(u8 *slot, const struct slot_header *header)
-{
-	const size_t first = sizeof(header->sequence);
-
-	memcpy(slot + first, (const u8 *)header + first,
-	       sizeof(*header) - first);
-	/* After the payload, where the memory allows. */
-	smp_store_release((__be32 *)slot, header->sequence);
-}
-
 static inline void store_frame(struct riovc_channel *channel,
 			       struct riovc_buf *frame, u8 *base,
 			       struct port_span *span)
 {
 	const u32 slots = channel->direct.outlets[RIOVC_LANDING_FRAMES].slots;
+	const u32 offset = slot_offset(slots, frame->sequence);
 	const u32 payload = slot_payload_offset(frame->size);
 	const u8 *data = frame->cluster->data;
-	struct slot_header header = {
-		.sequence = cpu_to_be32(frame->sequence),
-		.length = cpu_to_be16(frame->size),
-	};
 	u16 flags = frame->flags & MBLK_MORE;
+	u64 ack = 0, hash;
 
 	if (acker_has_rider(channel)) {
-		header.ack = acker_rider(channel);
+		ack = slot_ack(acker_rider(channel));
 		flags |= RIOVC_DESC_ACK;
 	}
-	header.flags = cpu_to_be16(flags);
-	header.checksum = slot_checksum(&header, data, frame->size);
-
-	span->offset = slot_offset(slots, frame->sequence);
-	span->length = payload + frame->size;
-	memcpy(base + span->offset + payload, data, frame->size);
-	write_header(base + span->offset, &header);
+	/* First, so that a polling reader cannot take the lines in between. */
+	hash = hash_payload(data, frame->size);
+	memcpy(base + offset + payload, data, frame->size);
+	slot_write(base + offset,
+		   slot_frame(frame->sequence, frame->size, flags), ack, hash);
+	*span = (struct port_span){ offset, payload + frame->size };
 	frame->flags |= MBLK_STORED;
 }
 
@@ -215,17 +198,12 @@ bool outlet_store_ack(struct riovc_channel *channel)
 	struct outlet *outlet = &direct->outlets[RIOVC_LANDING_ACKS];
 	const struct port_span span = { 0, sizeof(struct slot_header) };
 	struct port *port = channel->flow.endpoint->port;
-	struct slot_header header;
 
 	if (outlet->state != OUTLET_READY || !acker_is_plain(channel))
 		return false;
-	header = (struct slot_header){
-		.sequence = cpu_to_be32(direct->acks_stored++),
-		.flags = cpu_to_be16(RIOVC_DESC_ACK),
-		.ack = acker_plain(channel),
-	};
-	header.checksum = slot_checksum(&header, NULL, 0);
-	write_header(port->ops->begin_stores(port, &outlet->region), &header);
+	slot_write(port->ops->begin_stores(port, &outlet->region),
+		   slot_frame(direct->acks_stored++, 0, RIOVC_DESC_ACK),
+		   slot_ack(acker_plain(channel)), 0);
 	port->ops->flush(port, &outlet->region, &span, 1);
 	tell_driver(channel, RIOVC_LANDING_ACKS, direct->acks_stored);
 	return true;

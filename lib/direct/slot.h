@@ -11,13 +11,52 @@
 #define SLOT_PAIR 128
 #define SLOT_LINE 64
 
+/*
+ * Big-endian in a slot. It is handled in whole words, since a processor is slow
+ * to load one that it has just stored in parts.
+ */
 struct slot_header {
-	__be32 sequence;
-	__be16 length;
-	__be16 flags; /* RIOVC_DESC_MORE and RIOVC_DESC_ACK */
-	struct ack_head ack;
-	u64 checksum; /* big-endian, of the payload and the fields above */
+	u64 frame; /* sequence 32, length 16, RIOVC_DESC_MORE and _ACK 16 */
+	u64 ack; /* struct ack_head */
+	u64 checksum;
 };
+
+static inline u64 slot_frame(u32 sequence, u16 length, u16 flags)
+{
+	return (u64)sequence << 32 | (u32)length << 16 | flags;
+}
+
+static inline u64 slot_ack(struct ack_head head)
+{
+	return slot_frame(be32_to_cpu(head.total), be16_to_cpu(head.allow),
+			  be16_to_cpu(head.flags));
+}
+
+/* The factors are odd, so a change to one word always shows. */
+static inline u64 slot_checksum(u64 frame, u64 ack, u64 payload_hash)
+{
+	return payload_hash + frame * 0x9e3779b185ebca87ULL +
+	       ack * 0xc2b2ae3d27d4eb4fULL;
+}
+
+static inline u64 slot_word(const u64 *word)
+{
+	return be64toh(*(const volatile u64 *)word);
+}
+
+/*
+ * The checksum is what makes a slot whole. The sequence goes last only to spare
+ * a polling reader the work of finding that out.
+ */
+static inline void slot_write(void *slot, u64 frame, u64 ack, u64 payload_hash)
+{
+	struct slot_header *header = slot;
+
+	header->ack = htobe64(ack);
+	header->checksum = htobe64(slot_checksum(frame, ack, payload_hash));
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	header->frame = htobe64(frame);
+}
 
 /* A short payload shares the header's lines; a long one is aligned. */
 static inline u32 slot_payload_offset(u32 length)
@@ -30,12 +69,6 @@ static inline u32 slot_payload_offset(u32 length)
 static inline u32 slot_offset(u32 slots, u32 sequence)
 {
 	return (sequence & (slots - 1)) * SLOT_SIZE;
-}
-
-static inline u64 slot_checksum(const struct slot_header *header,
-				const u8 *payload, u32 length)
-{
-	return htobe64(hash_slot(header, payload, length));
 }
 
 #endif
