@@ -40,7 +40,8 @@ states() {
 	json "[.channels[] | [.name, .node, .peer, .peer_name, .state, .path, .pid]] ==
 		[[\"watched\", \"pe1\", 2, \"pe2\", \"NM\", \"mailbox\", $receiver],
 		 [\"watched\", \"pe2\", 1, \"pe1\", \"NM\", \"mailbox\", $sender]] and
-		.channels[0].window == 7 and .channels[1].credit == 7" vc show
+		.channels[0].window == 7 and .channels[1].credit == 7 and
+		.channels[0].receive_path == \"mailbox\" and (.channels[1].path_reason | length > 10)" vc show
 	says 'watched +pe2 +1 +pe1 +NM +mailbox ' <(rioctl vc)
 	json "[.mports[].endpoints[] | [.pid, .channels]] == [[$receiver, 1], [$sender, 1]]" mport show
 	exec 3>&-

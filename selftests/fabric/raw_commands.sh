@@ -91,7 +91,7 @@ paths() {
 
 	json '.path == "mailbox" and (.path_reason | test("DMA"))' -n pe2 perf bw --to pe1 "${options[@]}"
 	json '.path == "direct"' perf bw --to pe1 "${options[@]}" --path auto --spin 20
-	json '.path == "mailbox" and .receive_path == "mailbox" and (.path_reason | test("option|chose"))' \
+	json '.path == "mailbox" and .receive_path == "mailbox" and (.path_reason | test("this end has turned"))' \
 		perf bw --to pe1 "${options[@]}" --path mailbox --wake-after 8 --wake-delay 200
 	head -c 1M /dev/urandom >data
 	cross host pe2 data
