@@ -129,10 +129,14 @@ static int by_value(const void *a, const void *b)
 static void print_latency(const struct workload *load, u32 *trips)
 {
 	const size_t count = load->count;
+	double sum = 0;
+	size_t i;
 
+	for (i = 0; i < count; i++)
+		sum += trips[i];
 	qsort(trips, count, sizeof(*trips), by_value);
-	printf("{\"name\": \"%s\", \"p50\": %.1f, \"p99\": %.1f, \"p999\": %.1f}\n",
-	       load->name, trips[count / 2] / 2.0, trips[count * 99 / 100] / 2.0,
+	printf("{\"name\": \"%s\", \"mean\": %.1f, \"p50\": %.1f, \"p99\": %.1f, \"p999\": %.1f}\n",
+	       load->name, sum / (double)count / 2, trips[count / 2] / 2.0, trips[count * 99 / 100] / 2.0,
 	       trips[count * 999 / 1000] / 2.0);
 }
 
@@ -263,8 +267,8 @@ static void run_stream(const struct workload *load, int side)
 
 static const struct workload workloads[] = {
 	{ "lat", run_latency, SMALL, 1000000, 0, false },
-	{ "lat-sleeping", run_latency, SMALL, 20000, 0, true },
-	{ "lat-socket", run_socket, SMALL, 20000, 0, true },
+	{ "lat-sleeping", run_latency, SMALL, 10000, 0, true },
+	{ "lat-socket", run_socket, SMALL, 10000, 0, true },
 	{ "rate", run_stream, SMALL, 10000000, 256, false },
 	{ "rate-window-64", run_stream, SMALL, 10000000, 0, false },
 	{ "bw", run_stream, RIOVC_SEGMENT_MIN, 1000000, 0, false },

@@ -11,7 +11,17 @@ def rows: {
 	"acks-stream": {kind: "modelled", most: 0.7},
 	"acks-stream-goodput": {kind: "modelled", least: 1},
 	"channel-scale": {kind: "emulated", most: 1.1},
-	"channel-scale-time": {kind: "native"}
+	"channel-scale-time": {kind: "native"},
+	"dma-cost": {kind: "emulated", most: 0.8},
+	"dma-cost-single": {kind: "emulated"},
+	"dma-cost-user": {kind: "emulated"},
+	"direct-goodput": {kind: "modelled", least: 0.98},
+	"direct-lat": {kind: "native", most: 1},
+	"direct-rate": {kind: "native", least: 2},
+	"direct-rate-window-64": {kind: "native"},
+	"direct-bw": {kind: "native", least: 1.3},
+	"direct-lat-libfabric": {kind: "native"},
+	"direct-lat-sleeping": {kind: "native"}
 };
 
 def compare($name; $ours; $peer; $unit): {
@@ -30,7 +40,32 @@ def guest_rows:
 	compare("mbox-stream"; .["riovc-stream"]; .["rio_cm-stream"]; "instructions/message"),
 	compare("mbox-stream-copy"; .["riovc-stream-copy"]; .["rio_cm-stream"];
 		"instructions/message"),
-	.["channel-scale"];
+	.["channel-scale"],
+	compare("dma-cost"; .["riovc-dma"];
+		[.["cdev-dma", "cdev-dma-async", "cdev-dma-blind"]] | min_by(.instructions);
+		"instructions/write"),
+	compare("dma-cost-single"; .["riovc-dma-single"]; .["cdev-dma"]; "instructions/write"),
+	compare("dma-cost-user"; .["riovc-dma-user"]; .["cdev-dma-user"]; "instructions/write");
+
+def median: sort | .[length / 2 | floor];
+
+def row($name; $ours; $peer; $unit):
+	{name: $name, ours: $ours, peer: $peer, ratio: ($ours / $peer), unit: $unit};
+
+def megabytes: .rate * 4088 / 1e6;
+
+# From the list of all native runs: the median of each figure.
+def native_rows:
+	group_by(.name) |
+	map(. as $runs | .[0] | with_entries(.key as $key | .value = ($runs | map(.[$key]) | median))) |
+	INDEX(.name) |
+	row("direct-lat"; .lat.p50; .["ucx-lat"].p50; "ns") + (.lat | {p99, p999}),
+	row("direct-rate"; .rate.rate; .["ucx-rate"].rate; "messages/s"),
+	row("direct-rate-window-64"; .["rate-window-64"].rate; .["ucx-rate"].rate; "messages/s"),
+	row("direct-bw"; .bw | megabytes; .["ucx-bw"] | megabytes; "MB/s"),
+	row("direct-lat-libfabric"; .lat.mean; .["libfabric-lat"].mean; "ns, mean"),
+	row("direct-lat-sleeping"; .["lat-sleeping"].p50; .["lat-socket"].p50; "ns") +
+		(.["lat-sleeping"] | {p99, p999});
 
 def rounded($scale): . * $scale | round / $scale | tostring;
 
@@ -46,10 +81,12 @@ def cells:
 	. as $row | rows[.name] as $about |
 	[.name, $about.kind, (.ours | figure), (.peer | figure), .unit, (.ratio | rounded(1000))] +
 	($about | verdict($row.ratio)) +
-	[.simulator | if . then "\(.ours * 100 | round)% / \(.peer * 100 | round)%" else "" end];
+	[.simulator | if . then "\(.ours * 100 | round)% / \(.peer * 100 | round)%" else "" end] +
+	[if .p99 then "\(.p99 | figure) / \(.p999 | figure)" else "" end];
 
 def table:
-	[["NAME", "KIND", "OURS", "PEER", "UNIT", "RATIO", "TARGET", "", "SIMULATOR"], (.[] | cells)] |
+	[["NAME", "KIND", "OURS", "PEER", "UNIT", "RATIO", "TARGET", "", "SIMULATOR", "P99 / P99.9"],
+		(.[] | cells)] |
 	(transpose | map(map(length) | max)) as $widths |
 	.[] | [., $widths] | transpose | map(.[0] + " " * (.[1] - (.[0] | length) + 2)) |
 	add | sub(" +$"; "");
