@@ -205,10 +205,11 @@ TEST_F(way, a_frame_waits_for_stores_that_the_fabric_has_not_heard_of)
 	struct riovc_desc desc;
 	struct raw a, b;
 
+	/* First, since the close of its connection would take the stores. */
+	fault(0, 1);
 	ASSERT_EQ(0, raw_open(&a, "host"));
 	ASSERT_EQ(0, raw_open(&b, "pe1"));
 	ASSERT_TRUE(raw_connect(&a, &b, "behind"));
-	fault(0, 1);
 	/* As if the flush had been stopped just short of its eventfd. */
 	to_memory(self->from)->control->wanted = MEMORY_WANTS_LOOK;
 	bare_store(self->from, &self->out, 0, 1);

@@ -148,8 +148,9 @@ bool client_serve(struct client *client)
 	/* Whatever the request changed has taken effect once it is answered. */
 	client_notify(&client->file);
 	clients_wake(client->fabric);
-	return send_answer(client, &message) &&
-	       !watch_socket(client, EPOLL_CTL_MOD);
+	/* In this order, or a close right after the answer could lose its turn. */
+	return !watch_socket(client, EPOLL_CTL_MOD) &&
+	       send_answer(client, &message);
 }
 
 const char *client_shortage(void)
