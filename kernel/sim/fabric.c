@@ -6,7 +6,6 @@
 #include <linux/hrtimer.h>
 #include <linux/moduleparam.h>
 #include <linux/mutex.h>
-#include <linux/slab.h>
 
 static bool harsh;
 module_param(harsh, bool, 0444);
@@ -56,6 +55,9 @@ static const struct model_ops model_ops = {
 	.raise = sim_interrupts_raise,
 	.now = now,
 	.request_timer = request_timer,
+	.read_bus = sim_bus_read,
+	.write_bus = sim_bus_write,
+	.copy_bus = sim_bus_copy,
 	.violation = log_violation,
 	.spin = spin,
 };
@@ -98,26 +100,25 @@ static void destroy(void)
 	}
 	hrtimer_cancel(&timer);
 	model_destroy(model);
+	sim_holds_exit();
 	model = NULL;
 }
 
-static int add_port(unsigned int number, struct device *parent)
+static int add_port(unsigned int number)
 {
 	struct sim_port *port = sim_port_create(model_mport(model, number),
-						harsh, parent);
+						harsh);
 	int error;
 
 	if (IS_ERR(port))
 		return PTR_ERR(port);
 	error = sim_port_announce(port);
-	if (error)
-		kfree(port);
-	else
+	if (!error)
 		ports[number] = port;
 	return error;
 }
 
-static int add_ports(struct device *parent, const char **why)
+static int add_ports(const char **why)
 {
 	unsigned int number;
 	int error = 0;
@@ -127,14 +128,13 @@ static int add_ports(struct device *parent, const char **why)
 		return -ENOSPC;
 
 	for (number = 0; !error && model_mport(model, number); number++)
-		error = add_port(number, parent);
+		error = add_port(number);
 	if (error != -ENOSPC)
 		*why = "the RapidIO core did not take an mport";
 	return error;
 }
 
-static int create(const void *image, size_t size, struct device *parent,
-		  const char **why)
+static int create(const void *image, size_t size, const char **why)
 {
 	const struct model_config config = { .seed = seed, .harsh = harsh };
 	int error;
@@ -151,19 +151,19 @@ static int create(const void *image, size_t size, struct device *parent,
 		model = NULL;
 		return error;
 	}
-	error = add_ports(parent, why);
+	error = add_ports(why);
 	if (error)
 		destroy();
 	return error;
 }
 
-int sim_fabric_create(const void *image, size_t size, struct device *parent)
+int sim_fabric_create(const void *image, size_t size)
 {
 	const char *why;
 	int error;
 
 	mutex_lock(&fabric_lock);
-	error = create(image, size, parent, &why);
+	error = create(image, size, &why);
 	mutex_unlock(&fabric_lock);
 	if (error)
 		pr_err("cannot create the fabric: %s\n", why);

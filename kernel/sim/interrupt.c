@@ -70,6 +70,8 @@ static bool serve(struct sim_port *port, enum model_line line)
 		case MODEL_EVENT_DOORBELL:
 			call_doorbell(port, &event);
 			break;
+		case MODEL_EVENT_DMA: /* has a line of its own */
+			break;
 		}
 	}
 	return false;
@@ -133,6 +135,8 @@ void sim_interrupts_raise(void *argument, enum model_line line)
 
 	if (line == MODEL_LINE_WORK)
 		schedule_work(&port->doorbell_work);
+	else if (line == MODEL_LINE_TASKLET)
+		sim_dma_raise(port);
 	else if (!interrupt_other_cpu(port) || port->two_vectors)
 		irq_work_queue(&port->near_interrupt);
 }

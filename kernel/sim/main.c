@@ -22,8 +22,6 @@ struct upload {
 	void *image;
 };
 
-static struct miscdevice sim_device;
-
 static int sim_open(struct inode *inode, struct file *file)
 {
 	struct upload *upload;
@@ -76,8 +74,7 @@ static ssize_t append(struct upload *upload, const char __user *data,
 	if (is_partial(upload))
 		return count;
 
-	error = sim_fabric_create(upload->image, upload->length,
-				  sim_device.this_device);
+	error = sim_fabric_create(upload->image, upload->length);
 	upload->length = 0;
 	if (error)
 		return error;
@@ -146,13 +143,25 @@ static struct miscdevice sim_device = {
 
 static int __init sim_init(void)
 {
-	return misc_register(&sim_device);
+	int error = platform_driver_register(&sim_parent_driver);
+
+	if (error)
+		return error;
+	sim_bus_init();
+	error = misc_register(&sim_device);
+	if (error) {
+		sim_bus_exit();
+		platform_driver_unregister(&sim_parent_driver);
+	}
+	return error;
 }
 
 static void __exit sim_exit(void)
 {
 	sim_fabric_destroy();
 	misc_deregister(&sim_device);
+	sim_bus_exit();
+	platform_driver_unregister(&sim_parent_driver);
 }
 
 module_init(sim_init);

@@ -3,6 +3,7 @@
 #include "kernel/sim/sim.h"
 
 #include <linux/bitfield.h>
+#include <linux/dma-mapping.h>
 #include <linux/rio_drv.h>
 #include <linux/slab.h>
 
@@ -56,6 +57,7 @@ static int remote_write(struct rio_mport *mport, int index, u16 destid, u8 hops,
 
 static int ring(struct rio_mport *mport, int index, u16 destid, u16 info)
 {
+	sim_shadows_sweep(to_sim_port(mport));
 	model_ring(node_of(mport), destid, info);
 	return 0;
 }
@@ -102,6 +104,7 @@ static void close_outbound(struct rio_mport *mport, int mailbox)
 static int send(struct rio_mport *mport, struct rio_dev *peer, int mailbox,
 		void *message, size_t length)
 {
+	sim_shadows_sweep(to_sim_port(mport));
 	return sim_accounted(model_send(node_of(mport), peer->destid, mailbox,
 					message, length));
 }
@@ -128,9 +131,9 @@ static u32 read_serial(struct rio_mport *mport, u32 offset)
 /* The width stays unset while the link is down, as in the Tsi721's driver. */
 static int query(struct rio_mport *mport, struct rio_mport_attr *attributes)
 {
-	attributes->flags = 0;
+	attributes->flags = RIO_MPORT_DMA | RIO_MPORT_DMA_SG;
 	attributes->dma_max_sge = 0;
-	attributes->dma_max_size = 0;
+	attributes->dma_max_size = SIM_DMA_ENTRY_MAX;
 	attributes->dma_align = 0;
 	attributes->link_speed = RIO_LINK_DOWN;
 	if (!(read_serial(mport, RIO_PORT_N_ERR_STS_CSR(0, 1)) &
@@ -159,6 +162,8 @@ static const struct rio_ops common_ops = {
 	.add_outb_message = send,
 	.add_inb_buffer = post,
 	.get_inb_message = get,
+	.map_inb = sim_map_inbound,
+	.unmap_inb = sim_unmap_inbound,
 };
 
 /* The memory goes in sim_port_remove(), whoever still holds a reference. */
@@ -180,6 +185,10 @@ static void describe_mport(struct sim_port *port,
 	port->ops = common_ops;
 	if (is_tsi721(state))
 		port->ops.query_mport = query;
+	if (model_services(port->node) & MODEL_HAS_OUTBOUND) {
+		port->ops.map_outb = sim_map_outbound;
+		port->ops.unmap_outb = sim_unmap_outbound;
+	}
 	mport->ops = &port->ops;
 	mport->sys_size = state->id_bits == 16;
 	mport->phys_efptr = MODEL_SERIAL_BLOCK;
@@ -195,8 +204,45 @@ static void describe_mport(struct sim_port *port,
 			  last_mailbox);
 }
 
-struct sim_port *sim_port_create(struct model_node *node, bool harsh,
-				 struct device *parent)
+/* An mport's parent maps its memory, and dmaengine wants it to have a driver. */
+struct platform_driver sim_parent_driver = {
+	.driver = { .name = KBUILD_MODNAME,
+		    .probe_type = PROBE_FORCE_SYNCHRONOUS,
+		    .suppress_bind_attrs = true },
+};
+
+static int add_parent(struct rio_mport *mport)
+{
+	const struct platform_device_info description = {
+		.name = KBUILD_MODNAME,
+		.id = mport->id,
+		.dma_mask = U64_MAX,
+	};
+	struct platform_device *parent =
+		platform_device_register_full(&description);
+
+	if (IS_ERR(parent))
+		return PTR_ERR(parent);
+	if (!parent->dev.driver) {
+		platform_device_unregister(parent);
+		return -ENODEV;
+	}
+	dma_set_max_seg_size(&parent->dev, SIM_DMA_ENTRY_MAX);
+	mport->dev.parent = &parent->dev;
+	return 0;
+}
+
+static void destroy(struct sim_port *port)
+{
+	sim_dma_unregister(port);
+	sim_windows_exit(port);
+	if (port->mport.dev.parent)
+		platform_device_unregister(
+			to_platform_device(port->mport.dev.parent));
+	kfree(port);
+}
+
+struct sim_port *sim_port_create(struct model_node *node, bool harsh)
 {
 	struct sim_port *port = kzalloc(sizeof(*port), GFP_KERNEL);
 	struct model_node_state state;
@@ -211,10 +257,10 @@ struct sim_port *sim_port_create(struct model_node *node, bool harsh,
 
 	model_describe(node, &state);
 	port->node = node;
-	port->mport.dev.parent = parent;
 	port->two_vectors = harsh && is_tsi721(&state);
 	describe_mport(port, &state);
 	sim_interrupts_init(port);
+	sim_windows_init(port);
 	return port;
 }
 
@@ -229,9 +275,13 @@ int sim_port_announce(struct sim_port *port)
 			    RIO_PORT_GEN_HOST | RIO_PORT_GEN_MASTER |
 				    RIO_PORT_GEN_DISCOVERED);
 
+	error = add_parent(mport) ?: sim_dma_register(port);
 	/* The clients hear of it while its interrupts are still off. */
-	error = rio_register_mport(mport);
 	if (!error)
+		error = rio_register_mport(mport);
+	if (error)
+		destroy(port);
+	else
 		model_start(port->node, port);
 	return error;
 }
@@ -239,6 +289,7 @@ int sim_port_announce(struct sim_port *port)
 void sim_port_remove(struct sim_port *port)
 {
 	sim_interrupts_stop(port);
+	sim_dma_stop(port);
 	rio_unregister_mport(&port->mport);
-	kfree(port);
+	destroy(port);
 }

@@ -105,7 +105,9 @@ TEST(bad_nodes)
 	struct bench_image image = bench_image(1, 1250);
 
 	EXPECT_STREQ("a node is of an unknown part", WITH(nodes[1].part, 999));
-	EXPECT_STREQ("a node sets an unknown flag", WITH(nodes[1].flags, 2));
+	EXPECT_STREQ("a node sets an unknown flag", WITH(nodes[1].flags, 4));
+	EXPECT_STREQ("only a Tsi721 has an outbound BAR to go without",
+		     WITH(nodes[FSL_A].flags, IMAGE_NODE_NO_BAR));
 	EXPECT_STREQ("a switch has no id", WITH(nodes[NEAR].id, 9));
 	EXPECT_STREQ("an 8-bit id is at most 0xfe", WITH(nodes[1].id, 0xff));
 	EXPECT_STREQ("two nodes have the same id", WITH(nodes[1].id, ID(0)));

@@ -114,7 +114,7 @@ TEST(nodes)
 		{ NODE("name: c, part: fpga, id:3"),
 		  "p:6: unknown key 'id:3' (a colon needs a space after it)" },
 		{ NODES "- name: c\n  part: fpga\n  port: 3",
-		  "p:8: unknown key 'port'; a node takes name, part, id, role, board" },
+		  "p:8: unknown key 'port'; a node takes name, part, id, role, board, outbound-windows" },
 		{ NODE("name: A, part: fpga"),
 		  "p:6: the name 'A' is already used on line 3" },
 		{ NODE("name: c/d, part: fpga"),

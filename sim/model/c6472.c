@@ -113,7 +113,7 @@ static bool ring(struct model_device *device, u16 info)
 	return true;
 }
 
-static void complete(struct lsu *lsu, enum lsu_code code)
+static void conclude(struct lsu *lsu, enum lsu_code code)
 {
 	static const u8 causes[] = { 0x01, 0x10, 0x04, 0x02,
 				     0x08, 0x20, 0x40, 0x80 };
@@ -133,7 +133,7 @@ static void end(struct model_mover *mover, u64 now)
 		[OUTCOME_LOCAL] = CODE_DMA,
 	};
 
-	complete(container_of(mover, struct lsu, mover),
+	conclude(container_of(mover, struct lsu, mover),
 		 codes[mover->job.outcome]);
 }
 
@@ -184,9 +184,9 @@ static void start(struct lsu *lsu, u64 now)
 					     job.left };
 	if (id_size > 1 || job.port >= node->part->ports ||
 	    !decode_type(registers[LSU_COMMAND], &job)) {
-		complete(lsu, CODE_INVALID);
+		conclude(lsu, CODE_INVALID);
 	} else if (!model_port_ok(&node->ports[job.port])) {
-		complete(lsu, CODE_NO_CREDIT);
+		conclude(lsu, CODE_NO_CREDIT);
 	} else {
 		lsu->registers[LSU_STATUS] = LSU_STATUS_BUSY;
 		model_mover_begin(&lsu->mover, &job);

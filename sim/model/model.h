@@ -196,6 +196,8 @@ void model_unmap_inbound(struct model_node *node, u64 bus);
 int model_map_outbound(struct model_node *node, u16 destid, u64 address,
 		       u32 size, u32 *window);
 void model_unmap_outbound(struct model_node *node, u16 destid, u64 address);
+/* Take back a window for which the host has found no memory. */
+void model_cancel_outbound(struct model_node *node, u32 window);
 
 /* Through an outbound window. A store is copied; a failed load gives ones. */
 void model_store(struct model_node *node, u32 window, u32 offset,

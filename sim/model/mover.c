@@ -51,7 +51,7 @@ void model_free_packets(struct model *model)
 
 static struct model_packet *first(const struct list_head *list)
 {
-	return list_first_entry_or_null(list, struct model_packet, link);
+	return list_first_entry(list, struct model_packet, link);
 }
 
 static void discard(struct model_mover *mover, struct model_packet *packet)

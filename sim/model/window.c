@@ -246,6 +246,15 @@ void model_unmap_outbound(struct model_node *node, u16 destid, u64 address)
 	env_unlock(&node->model->lock, flags);
 }
 
+void model_cancel_outbound(struct model_node *node, u32 window)
+{
+	unsigned long flags;
+
+	env_lock(&node->model->lock, flags);
+	node->mport->outbound_windows[window].size = 0;
+	env_unlock(&node->model->lock, flags);
+}
+
 void model_windows_close(struct model_mport *mport)
 {
 	memset(mport->inbound_windows, 0, sizeof(mport->inbound_windows));
