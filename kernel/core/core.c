@@ -21,7 +21,7 @@ struct riovc_core *riovc_core_create(const struct riovc_core_config *config,
 	core->host = host;
 	core->config = *config;
 	memcpy(core->name, config->name,
-	       strnlen(config->name, sizeof(core->name) - 1));
+	       min_t(size_t, strlen(config->name), sizeof(core->name) - 1));
 	core->config.name = core->name;
 	core->id = RIOVC_ID_NONE;
 	core->idle_ticks = IDLE_AFTER_TICKS;

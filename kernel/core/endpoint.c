@@ -187,8 +187,8 @@ static int lay_out(struct riovc_setup *setup, const char **why)
 	setup->fill_offset = setup->rx_offset +
 			     setup->rx_entries * sizeof(struct riovc_desc);
 	setup->status_offset = setup->fill_offset +
-			       RIOVC_CLUSTER_CLASSES * setup->fill_entries *
-				       sizeof(u32);
+			       sizeof(u32) * RIOVC_CLUSTER_CLASSES *
+				       setup->fill_entries;
 	setup->pool_offset =
 		ALIGN(setup->status_offset +
 			      RIOVC_BINDINGS_MAX * sizeof(struct riovc_status),

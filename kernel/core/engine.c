@@ -20,6 +20,7 @@ void riovc_dma_init(struct riovc_core *core)
 	INIT_LIST_HEAD(&dma->backlog);
 	INIT_LIST_HEAD(&dma->unplaced);
 	for (channel = 0; channel < ENGINES_MAX; channel++) {
+		dma->engines[channel].bit = BIT(channel);
 		for (index = 0; index < RIOVC_TRANSFERS_PER_CHANNEL; index++) {
 			struct dma_slot *slot =
 				&dma->engines[channel].slots[index];
@@ -34,9 +35,13 @@ void riovc_dma_init(struct riovc_core *core)
 static int open_engine(struct riovc_core *core)
 {
 	struct dma_core *dma = &core->dma;
-	const u32 channel = fls(~dma->open & (dma->open + 1)) - 1;
-	const int error = core->ops->dma->open(core->host, channel);
 	unsigned long flags;
+	u32 channel = 0;
+	int error;
+
+	while (dma->engines[channel].open)
+		channel++;
+	error = core->ops->dma->open(core->host, channel);
 
 	env_lock(&core->lock, flags);
 	dma->engine_wanted = false;

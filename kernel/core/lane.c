@@ -115,17 +115,11 @@ void riovc_lane_cancel(struct riovc_core *core, struct dma_job *job,
 	end_if_over(core, job);
 }
 
-static u32 engine_bit(const struct dma_core *dma,
-		      const struct dma_engine *engine)
-{
-	return BIT(engine - dma->engines);
-}
-
 static void give_up_engine(struct dma_core *dma, struct dma_engine *engine)
 {
 	struct dma_lane *lane = engine->lane;
 
-	dma->busy &= ~engine_bit(dma, engine);
+	dma->busy &= ~engine->bit;
 	engine->lane = NULL;
 	lane->engines--;
 	if (lane->home == engine)
@@ -168,7 +162,7 @@ static struct dma_engine *take_engine(struct riovc_core *core,
 	}
 	/* The lowest, so that the others fall idle and are given back. */
 	engine = &dma->engines[fls(idle & -idle) - 1];
-	dma->busy |= engine_bit(dma, engine);
+	dma->busy |= engine->bit;
 	engine->lane = lane;
 	engine->turn = 0;
 	engine->moved_at = core->ticks;
@@ -332,7 +326,7 @@ static void fill(struct dma_core *dma, struct dma_engine *engine,
 
 	job->transfers++;
 	engine->turn++;
-	dma->changed |= engine_bit(dma, engine);
+	dma->changed |= engine->bit;
 	if (job->issued == job->length)
 		unlist(job);
 }

@@ -86,7 +86,7 @@ static bool send_one(struct riovc_core *core, struct raw_mailbox *box,
 	    length > RIOVC_MESSAGE_MAX || length % WIRE_ALIGN ||
 	    mailbox >= MAILBOX_COUNT ||
 	    (!riovc_is_freescale(core) && mailbox != number_of(core, box)) ||
-	    memcmp(message->reserved, zeros, sizeof(zeros)))
+	    memcmp(message->reserved, zeros, sizeof(zeros)) != 0)
 		return false;
 	/* The mport driver copies it, and no byte of it is our concern. */
 	if (core->ops->send(core->host, destid, mailbox, (void *)message->data,

@@ -18,10 +18,16 @@
 #define STUCK_TICKS (10000 / TICK_MS)
 #define ROUNDS_MAX 32
 
-#define for_each_engine(engine, dma, mask, rest)                          \
-	for ((rest) = (mask);                                             \
-	     (rest) && ((engine) = &(dma)->engines[fls(rest) - 1], true); \
-	     (rest) &= ~BIT(fls(rest) - 1))
+/* Take an engine out of *@mask. NULL when that is empty. */
+static struct dma_engine *next_engine(struct dma_core *dma, u32 *mask)
+{
+	const int last = fls(*mask);
+
+	if (last <= 0)
+		return NULL;
+	*mask &= ~BIT(last - 1);
+	return &dma->engines[last - 1];
+}
 
 void riovc_pump_request(struct riovc_core *core)
 {
@@ -47,8 +53,7 @@ static bool plan(struct riovc_core *core)
 	dma->round = dma->checking ? dma->busy : dma->changed;
 	dma->changed = 0;
 
-	for_each_engine(engine, dma, dma->round, rest)
-	{
+	for (rest = dma->round; (engine = next_engine(dma, &rest));) {
 		engine->start_from = engine->started;
 		engine->started = engine->filled;
 		engine->finish_until = engine->judged;
@@ -120,7 +125,7 @@ static bool settle_engine(struct riovc_core *core, struct dma_engine *engine)
 	while (engine->judged != engine->started &&
 	       has_failed(core, engine_slot(engine, engine->judged))) {
 		engine->judged++;
-		core->dma.changed |= BIT(engine - core->dma.engines);
+		core->dma.changed |= engine->bit;
 	}
 	return any;
 }
@@ -158,7 +163,7 @@ static void watch_backlog(struct riovc_core *core)
 	struct dma_engine *engine;
 	u32 rest;
 
-	for_each_engine(engine, dma, dma->open, rest)
+	for (rest = dma->open; (engine = next_engine(dma, &rest));)
 		hopeless = hopeless && engine->stuck;
 
 	list_for_each_entry_safe(lane, next, &dma->backlog, node) {
@@ -177,7 +182,7 @@ static void watch(struct riovc_core *core)
 	struct list_head unplaced;
 	u32 rest;
 
-	for_each_engine(engine, dma, dma->busy, rest)
+	for (rest = dma->busy; (engine = next_engine(dma, &rest));)
 		watch_engine(core, engine);
 	watch_backlog(core);
 
@@ -196,7 +201,7 @@ static void settle(struct riovc_core *core)
 	bool ended = dma->checking;
 	u32 rest;
 
-	for_each_engine(engine, dma, dma->round, rest)
+	for (rest = dma->round; (engine = next_engine(dma, &rest));)
 		ended |= settle_engine(core, engine);
 	if (unlikely(dma->checking))
 		watch(core);
@@ -224,7 +229,7 @@ void riovc_pump_run(struct riovc_core *core)
 	u32 rest;
 
 	do {
-		for_each_engine(engine, dma, dma->round, rest)
+		for (rest = dma->round; (engine = next_engine(dma, &rest));)
 			act(core, engine);
 
 		env_lock(&core->lock, flags);

@@ -150,7 +150,7 @@ static enum riovc_dma_fault check_entry(const struct riovc_core *core,
 
 	if (entry->flags & ~KNOWN_FLAGS ||
 	    entry->write_type > RIOVC_WRITE_ALL ||
-	    memcmp(entry->reserved, zeros, sizeof(zeros)))
+	    memcmp(entry->reserved, zeros, sizeof(zeros)) != 0)
 		return RIOVC_DMA_BAD_FLAGS;
 	if (entry->destid >= BIT(core->config.id_bits))
 		return RIOVC_DMA_BAD_DESTID;

@@ -47,11 +47,12 @@ struct dma_slot {
 };
 
 /*
- * A DMA channel. Its slots are a ring, and the indices follow one another in
- * the order in which they stand here.
+ * A DMA channel. Its slots are a ring, and the indices from @filled to
+ * @retired follow one another in that order.
  */
 struct dma_engine {
 	struct dma_lane *lane; /* NULL while it is idle */
+	u32 bit; /* that stands for it in the masks below */
 	u32 filled;
 	u32 started; /* in or before the pump's present round */
 	u32 judged; /* known to have succeeded or failed */

@@ -6,7 +6,7 @@
  */
 #include "selftests/unit/core_fabric.h"
 
-#define SIZE (2 * MIB)
+#define SIZE (2ULL * MIB)
 #define BELL 0x42
 /* Longer than a response time-out. */
 #define TIMEOUT MS(6000)

@@ -128,6 +128,7 @@ static void host_dma_close(void *unused, u32 channel, bool busy)
 static int host_dma_start(void *unused, struct riovc_transfer *transfer)
 {
 	struct host_engine *engine = &host.engines[transfer->channel];
+	static const struct riovc_memory pool;
 
 	REQUIRE(engine->open && !engine->uses[transfer->index]);
 	REQUIRE(transfer->length && transfer->length <= RIOVC_TRANSFER_MAX);
@@ -136,7 +137,7 @@ static int host_dma_start(void *unused, struct riovc_transfer *transfer)
 		host.refusals--;
 		return -EINVAL;
 	}
-	engine->uses[transfer->index] = transfer->pieces[0].memory;
+	engine->uses[transfer->index] = transfer->pieces[0].memory ?: &pool;
 	engine->queue[engine->started++ % HOST_DEPTH] = transfer;
 	engine->numbers[transfer->index] = engine->started;
 	if (host.instant)

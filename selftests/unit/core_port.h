@@ -7,11 +7,12 @@
 #include "selftests/support/check.h"
 #include "selftests/support/virtual_test.h"
 
-#define KIB 1024U
+#define KIB 1024ULL
 #define US(n) (NSEC_PER_USEC * (n))
 
-#define CALL(port, command, type, ...) \
-	(port)->ops->call(port, command, &(struct riovc_##type){ __VA_ARGS__ })
+#define CALL(port, command, type, ...)    \
+	((port)->ops->call(port, command, \
+			   &(struct riovc_##type){ __VA_ARGS__ }))
 
 static inline bool reason_says(struct port *port, const char *text)
 {
