@@ -7,30 +7,34 @@
 #include <linux/rcupdate.h>
 #include <linux/version.h>
 
+#define LINUX_BEFORE(major, minor)                              \
+	(LINUX_VERSION_MAJOR * 256 + LINUX_VERSION_PATCHLEVEL < \
+	 (major)*256 + (minor))
+
 /* Later releases of 6.1 have it. */
 #ifndef kfree_rcu_mightsleep
 #define kfree_rcu_mightsleep(pointer) kvfree_rcu(pointer)
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#if LINUX_BEFORE(6, 3)
 #define vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+#if LINUX_BEFORE(6, 4)
 #define CLASS_INTERFACE_PARAMETERS \
 	struct device *dev, struct class_interface *interface
 #else
 #define CLASS_INTERFACE_PARAMETERS struct device *dev
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 6, 0)
+#if LINUX_BEFORE(6, 6)
 #define genl_dump_attrs(cb) (genl_dumpit_info(cb)->attrs)
 #else
 #define genl_dump_attrs(cb) (genl_info_dump(cb)->attrs)
 #endif
 
 /* Without it, a 32-bit kernel maps no offset past 4 GiB of a character device. */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#if LINUX_BEFORE(6, 12)
 #define UNSIGNED_OFFSET_MODE FMODE_UNSIGNED_OFFSET
 #define UNSIGNED_OFFSET_OPERATIONS
 #else
@@ -38,7 +42,7 @@
 #define UNSIGNED_OFFSET_OPERATIONS .fop_flags = FOP_UNSIGNED_OFFSET,
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#if LINUX_BEFORE(6, 13)
 static inline void riovc_hrtimer_setup(
 	struct hrtimer *timer,
 	enum hrtimer_restart (*function)(struct hrtimer *timer),

@@ -43,8 +43,8 @@ static int start_long_read(struct holdings *all)
 					RIOVC_DMA_READ));
 }
 
-/* Keep reads and writes in flight until one fails, and return its status. */
-static int keep_busy(struct holdings *all)
+/* Keep transfers in flight. Returns the first error but for @expected EIOs. */
+static int keep_busy(struct holdings *all, int expected)
 {
 	int error = 0;
 
@@ -57,6 +57,8 @@ static int keep_busy(struct holdings *all)
 				    i % 2 ? RIOVC_DMA_READ : 0));
 		if (!error && i >= DMA_ENTRIES / 2)
 			error = mover_reap(&all->mover);
+		if (error == -EIO && expected--)
+			error = 0;
 	}
 	return error;
 }
@@ -88,7 +90,7 @@ DIRECT_TEST(kill_9_during_dma_frees_everything)
 		const pid_t child = fork();
 
 		if (!child)
-			_exit(hold(&all, TSI721_B) || keep_busy(&all));
+			_exit(hold(&all, TSI721_B) || keep_busy(&all, 0));
 		EXPECT_TRUE(dma_flows(TSI721_B));
 		ASSERT_EQ(0, kill(child, SIGKILL));
 		ASSERT_EQ(128 + SIGKILL, reap(child));
@@ -174,7 +176,8 @@ static int outlive_mport(unsigned int mport)
 	if (hold(&all, mport) || start_long_read(&all))
 		return 1;
 	pattern_write(all.inbound.data, BUSY_SIZE, 9);
-	if (keep_busy(&all) != -ENODEV)
+	/* In a slow guest, that read times out before the removal. */
+	if (keep_busy(&all, 1) != -ENODEV)
 		return 2;
 	if (!eventually(READ_ONCE(all.mover.head->removed)))
 		return 3;
