@@ -42,6 +42,12 @@ static void request_timer(void *host, u64 deadline)
 /* The guest rig fails a run in which these words appear. */
 static void log_violation(void *host, const char *text)
 {
+	static char last[MODEL_TEXT_SIZE];
+
+	/* A flood of one must not hide the others. */
+	if (!strcmp(last, text))
+		return;
+	strscpy(last, text, sizeof(last));
 	pr_err_ratelimited("contract violation: %s\n", text);
 }
 

@@ -126,6 +126,13 @@ TEST(callbacks_come_as_on_hardware)
 	EXPECT_FALSE(read_number("/proc/sys/kernel/tainted") & TAINT_WARNING);
 }
 
+TEST(dma_has_the_habits_of_its_driver)
+{
+	ASSERT_EQ(0, module_load("riovc_sim_test", "scenario=dma"));
+	ASSERT_EQ(0, module_unload("riovc_sim_test"));
+	EXPECT_FALSE(read_number("/proc/sys/kernel/tainted") & TAINT_WARNING);
+}
+
 TEST(only_root_may_open_it)
 {
 	struct model_request request;

@@ -53,6 +53,10 @@ reported 'an overrun is shown' 'contract violation: b: mailbox 0: a send overran
 reported 'a get with no buffer is shown' 'contract violation: a: mailbox 0: a get with no'
 reported 'a bad offset is shown' 'contract violation: a: local offset 0x800000'
 reported 'unlocked calls are shown' 'contract violation: b: mailbox 0: two calls raced'
+reported 'a missing end marker is shown' 'a: DMA channel 0: a scatterlist does not end'
+reported 'a bad context is shown' 'a: DMA channel 0: it was called with interrupts off'
+reported 'a busy terminate is shown' 'a: DMA channel 0: it was terminated while busy'
+reported 'a deadlock is shown' 'a: DMA channel 0: a callback called it under'
 
 guest --timeout 1 - -- sleep 100 </dev/null
 check 'a time-out gives 124' test "$status" = 124

@@ -152,8 +152,8 @@ static int read_outbound_windows(const struct blame *blame,
 		return error;
 	if (node->part->kind != PART_TSI721)
 		return plan_refuse(blame, value->line,
-				   "%s is a %s, and only a tsi721 takes '%s'",
-				   node->name, node->part->name, field->key);
+				   "%s is no tsi721, so it cannot take '%s'",
+				   node->name, field->key);
 	node->no_outbound_windows = !strcasecmp(value->text, "false");
 	if (!node->no_outbound_windows && strcasecmp(value->text, "true") != 0)
 		return plan_refuse(blame, value->line,

@@ -12,6 +12,7 @@
 #include <linux/workqueue.h>
 
 #include "kernel/driver/compat.h"
+#include "kernel/sim/test/dma.h"
 
 #define ENTRIES 32
 #define DOORBELL 0x1234
@@ -20,7 +21,7 @@
 
 static char *scenario = "";
 module_param(scenario, charp, 0);
-MODULE_PARM_DESC(scenario, "callbacks, violations or lifetime");
+MODULE_PARM_DESC(scenario, "callbacks, dma, violations or lifetime");
 
 static unsigned int deaf;
 module_param(deaf, uint, 0444);
@@ -209,6 +210,7 @@ static void violate(void)
 
 	rio_release_inb_mbox(freescale.mport, 0);
 	detach(&tsi721);
+	client_violate_dma(tsi721.mport, freescale.mport);
 }
 
 /* A harsh mport calls back from within an open, if its interrupts work. */
@@ -249,6 +251,8 @@ static int __init client_init(void)
 		return -ENODEV;
 	if (!strcmp(scenario, "callbacks"))
 		check_callbacks();
+	else if (!strcmp(scenario, "dma"))
+		client_check_dma(tsi721.mport, freescale.mport);
 	else if (!strcmp(scenario, "violations") && num_online_cpus() > 1)
 		violate();
 	else
