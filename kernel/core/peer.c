@@ -54,9 +54,7 @@ static void ring_next(struct riovc_core *core)
 	peer->rings++;
 	peer->quiet_ticks = 0;
 	core->ringing = peer;
-	trace_riovc_doorbell(core->config.index, peer->id, true);
-	core->ops->ring(core->host, peer->id,
-			core->config.doorbell + core->config.mailbox);
+	riovc_ring(core, peer->id, core->config.doorbell + core->config.mailbox);
 }
 
 static noinline void start_watch(struct riovc_core *core,
@@ -216,7 +214,7 @@ void riovc_peers_free(struct riovc_core *core)
 	each_peer(core, peer_free);
 }
 
-void riovc_core_doorbell(struct riovc_core *core, u16 source, u16 info)
+void riovc_peer_doorbell(struct riovc_core *core, u16 source, u32 mailbox)
 {
 	struct riovc_peer *peer;
 	unsigned long flags;
@@ -232,7 +230,7 @@ void riovc_core_doorbell(struct riovc_core *core, u16 source, u16 info)
 		goto unlock;
 	}
 	/* A node rings only while a mailbox is open, and says which. */
-	if (info == core->config.doorbell + core->config.mailbox) {
+	if (mailbox == core->config.mailbox) {
 		riovc_peer_heard(core, peer);
 		riovc_notify_peer(core, peer, RIOVC_FRAME_HELLO, 0, 0);
 	} else {

@@ -43,8 +43,35 @@ static enum hrtimer_restart on_alarm(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
+static enum hrtimer_restart on_pace(struct hrtimer *timer)
+{
+	const struct riovc_pace_timer *pace =
+		container_of(timer, struct riovc_pace_timer, timer);
+
+	riovc_endpoint_pace_over(pace->file->endpoint,
+				 pace - pace->file->paces);
+	return HRTIMER_NORESTART;
+}
+
+void riovc_wait_request_pace(void *context, enum riovc_queue_kind kind,
+			     u32 microseconds)
+{
+	struct riovc_file *file = context;
+
+	hrtimer_start(&file->paces[kind].timer,
+		      ns_to_ktime((u64)microseconds * NSEC_PER_USEC),
+		      HRTIMER_MODE_REL);
+}
+
 void riovc_wait_init(struct riovc_file *file)
 {
+	u32 kind;
+
+	for (kind = 0; kind < RIOVC_QUEUE_KINDS; kind++) {
+		file->paces[kind].file = file;
+		hrtimer_setup(&file->paces[kind].timer, on_pace,
+			      CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	}
 	init_waitqueue_head(&file->waiters);
 	init_waitqueue_head(&file->pollers);
 	hrtimer_setup(&file->timer, on_alarm, CLOCK_MONOTONIC,
@@ -54,6 +81,10 @@ void riovc_wait_init(struct riovc_file *file)
 
 void riovc_wait_exit(struct riovc_file *file)
 {
+	u32 kind;
+
+	for (kind = 0; kind < RIOVC_QUEUE_KINDS; kind++)
+		hrtimer_cancel(&file->paces[kind].timer);
 	hrtimer_cancel(&file->timer);
 }
 

@@ -7,18 +7,27 @@
 #include "lib/api/attach.h"
 #include "lib/api/context.h"
 
-inline void context_receive(struct riovc_context *context)
+/* A few microseconds, after which other threads and the timers get a turn. */
+#define SPIN_ROUNDS 256
+
+static inline void read_clock(struct riovc_context *context)
 {
 	struct port *clock = context->endpoints[0]->port;
-	unsigned int i = 0;
 
 	context->engine.now = clock->ops->now(clock);
+}
+
+static inline void do_due_work(struct riovc_context *context)
+{
+	unsigned int i = 0;
+
 	/* Frames first: what has come may be what a timer waits for. */
 	do {
 		struct endpoint *endpoint = context->endpoints[i];
 
 		if (endpoint_has_news(endpoint))
 			endpoint_receive(endpoint);
+		endpoint_look(endpoint);
 		if (endpoint->send_reclaimed != endpoint->send_producer)
 			endpoint_reclaim(endpoint);
 	} while (unlikely(++i < context->port_count));
@@ -36,6 +45,21 @@ static noinline void pool_freed(struct channel_set *set)
 	set->wake = true;
 }
 
+inline void context_receive(struct riovc_context *context)
+{
+	read_clock(context);
+	do_due_work(context);
+}
+
+void context_catch_up(struct riovc_context *context,
+		      struct riovc_channel *sent_on)
+{
+	read_clock(context);
+	/* Its time-out was set by the clock of the last call. */
+	sender_await_ack(sent_on);
+	do_due_work(context);
+}
+
 static inline void transmit(struct riovc_context *context)
 {
 	unsigned int i = 0;
@@ -51,6 +75,24 @@ static inline void transmit(struct riovc_context *context)
 			pool_freed(&context->channels);
 		}
 	} while (unlikely(++i < context->port_count));
+}
+
+void context_doze(struct riovc_context *context)
+{
+	bool any;
+
+	do {
+		unsigned int i = 0;
+
+		any = false;
+		do
+			any |= !list_empty(&context->endpoints[i]->awake) &&
+			       endpoint_doze(context->endpoints[i]);
+		while (unlikely(++i < context->port_count));
+		/* Which may rouse a channel, by sending for it. */
+		if (any)
+			transmit(context);
+	} while (any);
 }
 
 void context_wake_leader(struct riovc_context *context)
@@ -85,16 +127,26 @@ static inline void notify(struct riovc_context *context)
 void context_settle(struct riovc_context *context)
 {
 	transmit(context);
+	/* Whoever sleeps, here or on the descriptor, will not poll. */
+	if (unlikely(context->leader.present ||
+		     (context->descriptor.epoll_fd >= 0 &&
+		      !descriptor_is_ready(context))))
+		context_doze(context);
 	notify(context);
+}
+
+inline struct wait context_begin(struct riovc_context *context, int timeout_ms)
+{
+	context_receive(context);
+	return (struct wait){ .context = context,
+			      .timeout_ms = timeout_ms,
+			      .began = context->engine.now };
 }
 
 struct wait context_enter(struct riovc_context *context, int timeout_ms)
 {
 	pthread_mutex_lock(&context->lock);
-	context_receive(context);
-	return (struct wait){ .context = context,
-			      .timeout_ms = timeout_ms,
-			      .began = context->engine.now };
+	return context_begin(context, timeout_ms);
 }
 
 void context_leave(struct riovc_context *context)
@@ -205,6 +257,31 @@ void context_sleep(struct riovc_context *context, pthread_cond_t *cond,
 		pthread_cond_timedwait(cond, &context->lock, &deadline);
 }
 
+/* Poll for a moment, with no clock and no lock in the way. */
+static void spin(struct riovc_context *context)
+{
+	unsigned int round, i;
+
+	for (round = 0; round < SPIN_ROUNDS; round++) {
+		for (i = 0; i < context->port_count; i++) {
+			struct endpoint *endpoint = context->endpoints[i];
+
+			endpoint_look(endpoint);
+			if (context->channels.wake) {
+				notify(context);
+				return;
+			}
+			if (endpoint_has_news(endpoint) ||
+			    !list_empty(&endpoint->busy))
+				round = SPIN_ROUNDS;
+		}
+	}
+	context->background.calls++;
+	pthread_mutex_unlock(&context->lock);
+	pthread_mutex_lock(&context->lock);
+	context_receive(context);
+}
+
 int context_wait(const struct wait *wait)
 {
 	const u64 until = wait->timeout_ms < 0 ?
@@ -212,16 +289,24 @@ int context_wait(const struct wait *wait)
 				  wait->began +
 					  wait->timeout_ms * NSEC_PER_MSEC;
 	struct riovc_context *context = wait->context;
+	const u64 now = context->engine.now;
+	const bool spins = now - wait->began < context->spin;
 	bool changed;
 
 	/* Sending may itself make the room that the caller waits for. */
 	transmit(context);
+	if (!spins && now < until)
+		context_doze(context);
 	changed = context->channels.wake;
 	notify(context);
 	if (changed)
 		return 0;
-	if (context->engine.now >= until)
+	if (now >= until)
 		return wait->timeout_ms ? -ETIMEDOUT : -EAGAIN;
+	if (spins) {
+		spin(context);
+		return 0;
+	}
 
 	if (context->leader.present) {
 		context->followers++;
@@ -242,4 +327,12 @@ uint64_t context_deadline(struct riovc_context *context)
 	deadline = timers_next(&context->engine.timers);
 	pthread_mutex_unlock(&context->lock);
 	return deadline;
+}
+
+void context_prepare_sleep(struct riovc_context *context)
+{
+	pthread_mutex_lock(&context->lock);
+	context_doze(context);
+	notify(context);
+	pthread_mutex_unlock(&context->lock);
 }

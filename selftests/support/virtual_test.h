@@ -147,6 +147,14 @@ static inline u32 pool_sending(const struct talker *talker)
 	return talker->channel->flow.endpoint->pool.used[CLUSTER_SEND];
 }
 
+/* For the channels opened from now on. Call it before counting the heap. */
+static inline void allow_direct(bool allowed)
+{
+	static char on[] = "RIOVC_DIRECT=1", off[] = "RIOVC_DIRECT=0";
+
+	putenv(allowed ? on : off);
+}
+
 static inline void print_seed(void)
 {
 	ksft_print_msg("RIOVC_SEED=%u\n", virtual_seed());
