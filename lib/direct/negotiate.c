@@ -20,8 +20,10 @@ static enum riovc_path_reason own_obstacle(const struct riovc_channel *channel,
 
 	if (!channel->direct.enabled)
 		return RIOVC_REASON_CHOSEN;
+	/* An mport with DMA lacks windows only for want of a BAR. */
 	if (!(features & services))
-		return RIOVC_REASON_NO_SERVICE;
+		return features & RIOVC_FEATURE_DMA ? RIOVC_REASON_NO_WINDOW :
+						      RIOVC_REASON_NO_SERVICE;
 	return features & RIOVC_FEATURE_DIRECT ? RIOVC_REASON_IDLE :
 						 RIOVC_REASON_NO_GRANT;
 }

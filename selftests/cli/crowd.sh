@@ -57,7 +57,9 @@ all_at_once() {
 	done
 	rioctl sim run --harsh --seed "$seed" plan.yaml -- bash -ec "$(declare -f exchange); exchange"
 	diff -r file copy
-	jq -e '([.nodes[] | select(.mport and .tx_messages >= 98)] | length) == 64 and
+	# A file is 98 frames. Freescale nodes have only the mailbox for them.
+	jq -e '([.nodes[] | select(.part == "mpc8548" and .tx_messages >= 98)] | length) == 42 and
+		([.endpoints[].written] | add) > 0 and
 		([.links[].dropped] | add) > 0' fabric
 }
 
