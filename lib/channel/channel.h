@@ -188,6 +188,14 @@ static inline bool channel_stores(const struct riovc_channel *channel)
 	       OUTLET_READY;
 }
 
+/* DMA can read only the pool, and not a landing or the heap. */
+static inline bool suits_dma(const struct riovc_channel *channel,
+			     const struct riovc_buf *frame)
+{
+	return frame_is_long(frame) &&
+	       frame->cluster->pool == &channel->flow.endpoint->pool;
+}
+
 /* channel.c */
 int channel_open(struct channel_set *set, struct endpoint *endpoint,
 		 const char *name, int peer,

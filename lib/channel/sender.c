@@ -73,7 +73,7 @@ void sender_queue(struct riovc_channel *channel, struct riovc_buf *message)
 	if (unlikely(length > RIOVC_PAYLOAD_MAX ||
 		     channel->direct.outlets[RIOVC_LANDING_FRAMES].state ==
 			     OUTLET_UNASKED))
-		direct_want(channel, length);
+		direct_want(channel, message);
 }
 
 void sender_ask(struct riovc_channel *channel)

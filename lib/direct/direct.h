@@ -37,6 +37,7 @@ struct outlet {
 struct inlet {
 	struct landing *landing;
 	u32 clear; /* the slots up to this frame's are not held */
+	u32 wiped_at; /* no slot has the header of a frame before this one */
 	u32 armed_from;
 	u32 armed_until;
 	u16 reach; /* how many stores one ARM covers */
@@ -93,8 +94,9 @@ static inline bool frame_is_long(const struct riovc_buf *frame)
 void direct_init(struct riovc_channel *channel, bool enabled);
 void direct_start(struct riovc_channel *channel, bool peer_willing);
 void direct_stop(struct riovc_channel *channel);
-/* Ask for the landing that a message of @length bytes would use. */
-void direct_want(struct riovc_channel *channel, u32 length);
+/* Ask for the landing that @message would use. */
+void direct_want(struct riovc_channel *channel,
+		 const struct riovc_buf *message);
 void direct_pause(struct riovc_channel *channel);
 void direct_run_deadlines(struct riovc_channel *channel, u64 now);
 /* Returns false if there is nothing more to send. */

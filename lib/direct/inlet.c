@@ -7,6 +7,8 @@
 #include "lib/channel/channel.h"
 #include "lib/direct/slot.h"
 
+#define WIPE_INTERVAL (1U << 30)
+
 enum slot_state {
 	SLOT_EMPTY,
 	SLOT_TAKEN,
@@ -209,6 +211,27 @@ static inline bool is_clear(struct inlet *inlet, u32 total, u32 limit)
 	return inlet->clear == limit;
 }
 
+/*
+ * While frames come by DMA or mailbox, a slot keeps its last header, which would
+ * be good again once sequences wrap. A wipe that crosses a store loses a frame,
+ * and that is repaired like any other.
+ */
+static noinline void wipe_old_headers(struct inlet *inlet, u32 total)
+{
+	const struct landing *landing = inlet->landing;
+	u32 i;
+
+	inlet->wiped_at = total;
+	for (i = 0; landing && i < landing->slots; i++) {
+		struct slot_header *header =
+			(void *)(landing->region.base +
+				 slot_offset(landing->slots, i));
+
+		if (before(slot_word(&header->frame) >> 32, total))
+			*header = (struct slot_header){};
+	}
+}
+
 u16 inlet_promise(struct riovc_channel *channel)
 {
 	struct inlet *inlets = channel->direct.inlets;
@@ -216,6 +239,9 @@ u16 inlet_promise(struct riovc_channel *channel)
 	const u32 limit = channel->acker.limit;
 	u16 flags = 0;
 
+	if (unlikely(total - inlets[RIOVC_LANDING_FRAMES].wiped_at >=
+		     WIPE_INTERVAL))
+		wipe_old_headers(&inlets[RIOVC_LANDING_FRAMES], total);
 	if (is_clear(&inlets[RIOVC_LANDING_FRAMES], total, limit))
 		flags |= ACK_FRAMES_CLEAR;
 	if (is_clear(&inlets[RIOVC_LANDING_BULK], total, limit))

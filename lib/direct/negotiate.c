@@ -164,15 +164,16 @@ static void ask(struct riovc_channel *channel, enum riovc_landing_kind kind)
 	channel_owe(channel, OWE_DIRECT);
 }
 
-void direct_want(struct riovc_channel *channel, u32 length)
+void direct_want(struct riovc_channel *channel, const struct riovc_buf *message)
 {
 	struct direct *direct = &channel->direct;
 	const u8 bulk = direct->outlets[RIOVC_LANDING_BULK].state;
 
-	if (length <= RIOVC_PAYLOAD_MAX || bulk == OUTLET_REFUSED) {
+	if (!suits_dma(channel, message) || bulk == OUTLET_REFUSED) {
 		ask(channel, RIOVC_LANDING_FRAMES);
 	} else if (bulk == OUTLET_UNASKED) {
-		direct->bulk_frames = DIV_ROUND_UP(length, RIOVC_PAYLOAD_MAX);
+		direct->bulk_frames = DIV_ROUND_UP(message->length,
+						   RIOVC_PAYLOAD_MAX);
 		ask(channel, RIOVC_LANDING_BULK);
 	}
 }
@@ -298,6 +299,7 @@ static enum riovc_path_reason open_inlet(struct riovc_channel *channel, u8 kind,
 		return RIOVC_REASON_PEER_NO_ROOM;
 
 	inlet->clear = channel->acker.limit;
+	inlet->wiped_at = receiver->total;
 	direct->has_slots |= kind != RIOVC_LANDING_ACKS;
 	flow_rouse(&channel->flow);
 	if (kind == RIOVC_LANDING_FRAMES)

@@ -29,9 +29,8 @@ static bool can_place(struct riovc_channel *channel,
 {
 	struct direct *direct = &channel->direct;
 
-	if (!frame_is_long(frame) ||
-	    !is_open(direct, RIOVC_LANDING_BULK, frame->sequence) ||
-	    frame->cluster->pool != &channel->flow.endpoint->pool)
+	if (!suits_dma(channel, frame) ||
+	    !is_open(direct, RIOVC_LANDING_BULK, frame->sequence))
 		return false;
 	if (unlikely(direct->stuck))
 		direct->stuck = placed_so_far(channel) != direct->placed_end;

@@ -249,6 +249,109 @@ VIRTUAL_TEST(direct, without_outbound_windows_long_messages_still_go_by_dma)
 	virtual_destroy(rig);
 }
 
+static u8 long_message[65536];
+
+/* The test itself sends and receives on it. */
+static void open_idle(struct pipe *pipe, struct virtual_rig *rig,
+		      struct virtual_process *from, struct virtual_process *to,
+		      const char *name)
+{
+	*pipe = stream_of(64, 0);
+	pipe->reader.stalled = true;
+	pipe_open(pipe, rig, from, to, name);
+	virtual_run(rig, MS(100));
+}
+
+static void deliver(struct pipe *pipe)
+{
+	talker_poke(&pipe->writer);
+	talker_poke(&pipe->reader);
+	virtual_run(pipe->writer.rig, MS(30));
+}
+
+static ssize_t pass(struct pipe *pipe, size_t length)
+{
+	const int error = riovc_send(pipe->writer.channel, long_message, length,
+				     RIOVC_NOWAIT);
+
+	deliver(pipe);
+	return error ?: riovc_recv(pipe->reader.channel, long_message,
+				   sizeof(long_message), RIOVC_NOWAIT);
+}
+
+/* As if so many frames had gone by DMA. */
+static void skip_frames(struct pipe *pipe, u32 count)
+{
+	struct riovc_channel *out = pipe->writer.channel;
+	struct riovc_channel *in = pipe->reader.channel;
+	u32 *const sequences[] = {
+		&out->sender.queued,
+		&out->sender.sent,
+		&out->sender.acked,
+		&out->sender.limit,
+		&out->direct.outlets[RIOVC_LANDING_FRAMES].limit,
+		&out->direct.outlets[RIOVC_LANDING_BULK].limit,
+		&in->receiver.total,
+		&in->receiver.highest,
+		&in->acker.total,
+		&in->acker.limit,
+		&in->direct.inlets[RIOVC_LANDING_FRAMES].clear,
+		&in->direct.inlets[RIOVC_LANDING_BULK].clear,
+	};
+
+	deliver(pipe);
+	for (size_t i = 0; i < ARRAY_SIZE(sequences); i++)
+		*sequences[i] += count;
+}
+
+VIRTUAL_TEST(direct, an_old_slot_is_not_taken_again_when_sequences_wrap)
+{
+	const ssize_t length = sizeof(long_message);
+	struct pipe pipe;
+
+	open_idle(&pipe, self->rig, self->a, self->b, "wrap");
+	for (int i = 0; i < 40; i++)
+		ASSERT_EQ(10, pass(&pipe, 10));
+	ASSERT_GT(COUNT(pipe.writer, FRAMES_STORED), 30);
+
+	for (int lap = 0; lap < 16; lap++) {
+		ASSERT_EQ(length, pass(&pipe, length));
+		skip_frames(&pipe, (1U << 28) - (lap == 15 ? 512 : 0));
+	}
+	for (int i = 0; i < 40; i++)
+		ASSERT_EQ(length, pass(&pipe, length));
+	EXPECT_EQ(10, pass(&pipe, 10));
+	EXPECT_EQ(0, COUNT(pipe.writer, RETRANSMITS));
+}
+
+VIRTUAL_TEST(direct, a_long_message_that_landed_is_sent_on_through_a_window)
+{
+	const ssize_t length = sizeof(long_message);
+	struct pipe in, out;
+
+	open_idle(&in, self->rig, self->a, self->b, "in");
+	open_idle(&out, self->rig, self->b, self->freescale, "out");
+	for (int i = 0; i < 50; i++) {
+		struct riovc_buf *buf;
+
+		memset(long_message, i + 1, length);
+		ASSERT_EQ(0, riovc_send(in.writer.channel, long_message, length,
+					RIOVC_NOWAIT));
+		memset(long_message, 0, length);
+		deliver(&in);
+		ASSERT_EQ(0,
+			  riovc_recv_buf(in.reader.channel, &buf, RIOVC_NOWAIT));
+		ASSERT_EQ(0, riovc_send_buf(out.writer.channel, buf,
+					    RIOVC_NOWAIT));
+		deliver(&out);
+		ASSERT_EQ(length, riovc_recv(out.reader.channel, long_message,
+					     length, RIOVC_NOWAIT));
+		ASSERT_EQ(i + 1, long_message[0]);
+		ASSERT_EQ(0, memcmp(long_message, long_message + 1, length - 1));
+	}
+	EXPECT_GT(COUNT(out.writer, FRAMES_STORED), 40 * 17);
+}
+
 #define CROWD 100
 
 static u32 count_direct(struct pipe *pipes, u32 from)
