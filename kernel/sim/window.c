@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Windows. An outbound one is a physical address that processes map and store
- * to unseen: the target's own memory if the way is clear, and else a shadow.
+ * to unseen. On a gentle fabric whose way is clear, that is the target's own
+ * memory, which no later fault can keep them from. Otherwise it is a shadow.
  * The RapidIO core makes all four calls under one lock, with interrupts off.
  */
 #include "kernel/sim/sim.h"
@@ -43,6 +44,7 @@ static int back(struct sim_port *port, u32 number, dma_addr_t *physical)
 	u64 bus;
 	struct sim_hold *hold = hold_target(port, number, &bus, &clear);
 
+	clear &= !port->windows.harsh;
 	if ((!hold || !clear || sim_hold_is_noisy(hold)) &&
 	    sim_shadow_open(port, number)) {
 		if (hold)
@@ -115,8 +117,9 @@ void sim_unmap_outbound(struct rio_mport *mport, u16 destid, u64 address)
 	spin_unlock(&port->windows.lock);
 }
 
-void sim_windows_init(struct sim_port *port)
+void sim_windows_init(struct sim_port *port, bool harsh)
 {
+	port->windows.harsh = harsh;
 	spin_lock_init(&port->windows.lock);
 	INIT_DELAYED_WORK(&port->windows.sweeper, sim_shadows_tend);
 }
