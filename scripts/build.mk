@@ -68,13 +68,14 @@ endif
 
 # directory, compiler, flags, sources for the archive, libraries
 define flavour
-$(1)/obj/selftests/%.o: EXTRA = $$(HARNESS) -Wno-missing-prototypes
+# Cases run in the order of their constructors, which LTO would change.
+$(1)/obj/selftests/%.o: EXTRA = $$(HARNESS) -Wno-missing-prototypes -fno-lto
 $(1)/obj/selftests/guest/%.o $(1)/obj/bench/%.o: IN_TREE = $$(RIO_UAPI)
 
 $(1)/obj/%.o: %.c
 	$$(call say,CC)
 	@mkdir -p $$(@D)
-	$(Q)$(2) $(SOURCE_FLAGS) $(WARNINGS) $$(EXTRA) $$(IN_TREE) $(3) \
+	$(Q)$(2) $(SOURCE_FLAGS) $(WARNINGS) $(3) $$(EXTRA) $$(IN_TREE) \
 		-fPIC -fno-semantic-interposition -MMD -MP -c -o $$@ $$<
 
 $(1)/obj/internal.a: $(call objects,$(1),$(4))
