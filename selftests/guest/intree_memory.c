@@ -3,7 +3,7 @@
  * The unchanged rio_mport_cdev moves checked data by DMA and through windows.
  * A node's mport number is its id.
  *
- * riovc-test: stock,ppc selftests/plans/devices.yaml --no-driver
+ * riovc-test: stock,ppc selftests/plans/devices.yaml --gentle --no-driver
  */
 #include <linux/rio_mport_cdev.h>
 #include <sys/ioctl.h>
