@@ -126,6 +126,14 @@ static int by_value(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
+/* Half of the round trip that so many in a thousand are shorter than. */
+static double one_way(const u32 *trips, size_t count, size_t per_mille)
+{
+	const size_t rank = count * per_mille / 1000;
+
+	return trips[rank] / 2.0;
+}
+
 static void print_latency(const struct workload *load, u32 *trips)
 {
 	const size_t count = load->count;
@@ -136,8 +144,8 @@ static void print_latency(const struct workload *load, u32 *trips)
 		sum += trips[i];
 	qsort(trips, count, sizeof(*trips), by_value);
 	printf("{\"name\": \"%s\", \"mean\": %.1f, \"p50\": %.1f, \"p99\": %.1f, \"p999\": %.1f}\n",
-	       load->name, sum / (double)count / 2, trips[count / 2] / 2.0, trips[count * 99 / 100] / 2.0,
-	       trips[count * 999 / 1000] / 2.0);
+	       load->name, sum / (double)count / 2, one_way(trips, count, 500),
+	       one_way(trips, count, 990), one_way(trips, count, 999));
 }
 
 /* The clock is read while the message is on its way, as in ucx_perftest. */
@@ -203,25 +211,26 @@ static void send_stream(const struct workload *load, u64 from, u64 to)
 	}
 }
 
-typedef u64 words __attribute__((vector_size(16), aligned(8)));
-
-/* A new pool holds zeroes, so this gives the message's number. */
-static u64 sum_of(const u8 *data, size_t length)
+/*
+ * A new pool holds zeroes, so this gives the message's number. The compiler
+ * makes vectors of the inner loop.
+ */
+static u64 sum_of(const u64 *word, size_t length)
 {
-	const u8 *end = data + length;
-	words sums[4] = {};
-	u64 sum = 0;
+	const u64 *end = word + length / sizeof(*word);
+	u64 sums[8] = {}, sum = 0;
+	size_t i;
 
-	for (; end - data >= (ptrdiff_t)sizeof(sums); data += sizeof(sums)) {
-		sums[0] += ((const words *)data)[0];
-		sums[1] += ((const words *)data)[1];
-		sums[2] += ((const words *)data)[2];
-		sums[3] += ((const words *)data)[3];
-	}
-	for (; data < end; data += sizeof(sum))
-		sum += *(const u64 *)data;
-	sums[0] += sums[1] + sums[2] + sums[3];
-	return sum + sums[0][0] + sums[0][1];
+	for (; word + ARRAY_SIZE(sums) <= end; word += ARRAY_SIZE(sums))
+#pragma GCC unroll 8
+		for (i = 0; i < ARRAY_SIZE(sums); i++)
+			sums[i] += word[i];
+	for (; word < end; word++)
+		sum += *word;
+#pragma GCC unroll 8
+	for (i = 0; i < ARRAY_SIZE(sums); i++)
+		sum += sums[i];
+	return sum;
 }
 
 static void receive_stream(u64 from, u64 to)

@@ -111,7 +111,8 @@ static void start(struct talker *talker, struct virtual_rig *rig,
 
 static struct tally run_channel(struct workload load)
 {
-	struct virtual_rig *rig = virtual_create(load.direct ? fast_route : route, &config);
+	struct virtual_rig *rig =
+		virtual_create(load.direct ? fast_route : route, &config);
 	struct talker a = { .quota = TALKER_ENDLESS }, b = {};
 	struct tally from, to;
 

@@ -26,9 +26,11 @@ const char *riovc_path_name(enum riovc_path path)
 const char *riovc_path_reason_text(enum riovc_path_reason reason)
 {
 	static const char *const texts[] = {
-		[RIOVC_REASON_IDLE] = "no data has called for the direct path yet",
+		[RIOVC_REASON_IDLE] =
+			"no data has called for the direct path yet",
 		[RIOVC_REASON_BEST] = "both ends have the direct path",
-		[RIOVC_REASON_CHOSEN] = "this end has turned the direct path off",
+		[RIOVC_REASON_CHOSEN] =
+			"this end has turned the direct path off",
 		[RIOVC_REASON_NO_SERVICE] =
 			"this mport's driver has no DMA or no outbound windows",
 		[RIOVC_REASON_NO_GRANT] =

@@ -81,7 +81,8 @@ static bool credit_due(const struct riovc_channel *channel)
 static bool has_news(const struct riovc_channel *channel)
 {
 	return channel->receiver.total != channel->acker.total ||
-	       (acker_gain(channel) && remaining(channel) < half_window(channel));
+	       (acker_gain(channel) &&
+		remaining(channel) < half_window(channel));
 }
 
 void acker_update(struct riovc_channel *channel)

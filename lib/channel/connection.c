@@ -123,8 +123,8 @@ void connection_write_offer(const struct riovc_channel *channel, u8 type,
 			channel->request_token ? 0 : OFFER_WANT_REQUEST),
 		.window = cpu_to_be16(channel->receiver.window),
 		.message_max = cpu_to_be32(channel->receiver.message_max),
-		.features = cpu_to_be32(channel->direct.enabled ? FEATURE_DIRECT :
-								  0),
+		.features = cpu_to_be32(
+			channel->direct.enabled ? FEATURE_DIRECT : 0),
 	};
 
 	frame_write(desc, type, &offer, sizeof(offer));

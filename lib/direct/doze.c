@@ -58,7 +58,8 @@ void inlet_doze(struct riovc_channel *channel)
 
 	/* The driver paces by counting doorbells, so it needs that many. */
 	if (!channel->closing && !connection_drained(channel))
-		arm(channel, RIOVC_LANDING_FRAMES, channel->engine->wake_frames);
+		arm(channel, RIOVC_LANDING_FRAMES,
+		    channel->engine->wake_frames);
 	if (!sender_idle(sender) || !sender_allowed(sender))
 		arm(channel, RIOVC_LANDING_ACKS, 1);
 }

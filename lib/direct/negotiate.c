@@ -82,10 +82,10 @@ void direct_start(struct riovc_channel *channel, bool peer_willing)
 	for (kind = 0; kind < RIOVC_LANDING_KINDS; kind++) {
 		struct outlet *outlet = &direct->outlets[kind];
 
-		outlet->refusal = own_obstacle(
-			channel, kind == RIOVC_LANDING_BULK ?
-					 RIOVC_FEATURE_DMA :
-					 RIOVC_FEATURE_OUTBOUND);
+		outlet->refusal = own_obstacle(channel,
+					       kind == RIOVC_LANDING_BULK ?
+						       RIOVC_FEATURE_DMA :
+						       RIOVC_FEATURE_OUTBOUND);
 		if (!outlet->refusal && !peer_willing)
 			outlet->refusal = RIOVC_REASON_PEER_DECLINES;
 		if (outlet->refusal)
@@ -355,14 +355,15 @@ static int attach(struct riovc_channel *channel, u8 kind, u32 slots)
 			-EINVAL :
 			port->ops->map_region(port, &request.region, region);
 	if (error) {
-		*region = (struct port_region){ .handle = request.region.handle };
+		*region =
+			(struct port_region){ .handle = request.region.handle };
 		region_release(port, region);
 	}
 	return error;
 }
 
-static enum riovc_path_reason open_outlet(struct riovc_channel *channel, u8 kind,
-					  u32 slots)
+static enum riovc_path_reason open_outlet(struct riovc_channel *channel,
+					  u8 kind, u32 slots)
 {
 	const int error = attach(channel, kind, slots);
 
@@ -427,7 +428,8 @@ static void write_offer(const struct direct *direct, u8 kind,
 	const struct landing_body body = {
 		.kind = kind,
 		.refusal = inlet->refusal,
-		.slots = cpu_to_be32(inlet->landing ? inlet->landing->slots : 0),
+		.slots = cpu_to_be32(inlet->landing ? inlet->landing->slots :
+						      0),
 		.clear = cpu_to_be32(inlet->clear),
 	};
 

@@ -7,7 +7,7 @@
 #include "lib/direct/hash.h"
 
 /* Whole pairs of cache lines, and no multiple of a cache's way. */
-#define SLOT_SIZE (33 * 128)
+#define SLOT_SIZE 4224U
 #define SLOT_PAIR 128
 #define SLOT_LINE 64
 
@@ -39,9 +39,13 @@ static inline u64 slot_checksum(u64 frame, u64 ack, u64 payload_hash)
 	       ack * 0xc2b2ae3d27d4eb4fULL;
 }
 
+/* Read once. It may be torn, since 32-bit PowerPC has no 8-byte atomics. */
 static inline u64 slot_word(const u64 *word)
 {
-	return be64toh(*(const volatile u64 *)word);
+	const u64 value = *word;
+
+	barrier();
+	return be64toh(value);
 }
 
 /*

@@ -40,7 +40,8 @@ static bool passes(const struct pair *pair, u32 number, size_t length)
 }
 
 /* The first messages take the mailbox. */
-static bool reaches(const struct pair *pair, size_t length, enum riovc_stat stat)
+static bool reaches(const struct pair *pair, size_t length,
+		    enum riovc_stat stat)
 {
 	return EVENTUALLY(passes(pair, 0, length) &&
 			  riovc_stat(pair->out, stat));
@@ -89,7 +90,8 @@ CASE(direct, short_and_long_messages_mix_in_order)
 	EXPECT_GT(riovc_stat(self->pair.out, RIOVC_STAT_FRAMES_STORED),
 		  count * 8 / 10);
 	EXPECT_GT(riovc_stat(self->pair.out, RIOVC_STAT_FRAMES_PLACED), count);
-	EXPECT_EQ(RIOVC_PATH_DIRECT, riovc_stat(self->pair.out, RIOVC_STAT_PATH));
+	EXPECT_EQ(RIOVC_PATH_DIRECT,
+		  riovc_stat(self->pair.out, RIOVC_STAT_PATH));
 	EXPECT_EQ(RIOVC_PATH_DIRECT,
 		  riovc_stat(self->pair.in, RIOVC_STAT_RECEIVE_PATH));
 }

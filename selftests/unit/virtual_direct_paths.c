@@ -275,8 +275,9 @@ static ssize_t pass(struct pipe *pipe, size_t length)
 				     RIOVC_NOWAIT);
 
 	deliver(pipe);
-	return error ?: riovc_recv(pipe->reader.channel, long_message,
-				   sizeof(long_message), RIOVC_NOWAIT);
+	return error ?:
+		       riovc_recv(pipe->reader.channel, long_message,
+				  sizeof(long_message), RIOVC_NOWAIT);
 }
 
 /* As if so many frames had gone by DMA. */
@@ -339,15 +340,16 @@ VIRTUAL_TEST(direct, a_long_message_that_landed_is_sent_on_through_a_window)
 					RIOVC_NOWAIT));
 		memset(long_message, 0, length);
 		deliver(&in);
-		ASSERT_EQ(0,
-			  riovc_recv_buf(in.reader.channel, &buf, RIOVC_NOWAIT));
+		ASSERT_EQ(0, riovc_recv_buf(in.reader.channel, &buf,
+					    RIOVC_NOWAIT));
 		ASSERT_EQ(0, riovc_send_buf(out.writer.channel, buf,
 					    RIOVC_NOWAIT));
 		deliver(&out);
 		ASSERT_EQ(length, riovc_recv(out.reader.channel, long_message,
 					     length, RIOVC_NOWAIT));
 		ASSERT_EQ(i + 1, long_message[0]);
-		ASSERT_EQ(0, memcmp(long_message, long_message + 1, length - 1));
+		ASSERT_EQ(0,
+			  memcmp(long_message, long_message + 1, length - 1));
 	}
 	EXPECT_GT(COUNT(out.writer, FRAMES_STORED), 40 * 17);
 }
@@ -431,7 +433,7 @@ VIRTUAL_TEST(direct, a_paced_reader_wakes_less_often_on_either_path)
 
 		turns = trickle(&pipe, 1600);
 		EXPECT_TRUE(turns >= 1600 / 32 && turns <= 1600 / 4)
-			TH_LOG("%" PRIu64 " turns", turns);
+		TH_LOG("%" PRIu64 " turns", turns);
 
 		virtual_run(self->rig, MS(50));
 		began = virtual_now(self->rig);
