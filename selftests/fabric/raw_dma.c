@@ -268,7 +268,8 @@ CASE(dma, an_outbound_window_stores_and_loads)
 
 	pattern_fill((u8 *)riovc_mem_data(self->window) + 0xf000, 0x1000, 7);
 	ASSERT_EQ(0, riovc_mem_flush(self->window, 0xf000, 0x1000));
-	EXPECT_TRUE(mem_holds(mem, 0x7000, 0x1000, 7));
+	/* A guest's simulator cannot see a load, so its shadow lags. */
+	EXPECT_TRUE(EVENTUALLY(mem_holds(mem, 0x7000, 0x1000, 7)));
 
 	EXPECT_REFUSED(-EINVAL, "pass the memory's end",
 		       riovc_mem_flush(mem, 0x7000, 0x1001));
