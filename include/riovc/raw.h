@@ -96,7 +96,7 @@ int riovc_mem_refresh(struct riovc_mem *mem, size_t offset, size_t length);
 
 /* One of these in a write's flags; with none, the peer's limits decide. */
 #define RIOVC_RAW_POSTED 0x1U /* NWRITE: success is no proof of arrival */
-#define RIOVC_RAW_ACK_LAST 0x2U /* NWRITE_R for the last packet */
+#define RIOVC_RAW_ACK_LAST 0x2U /* NWRITE_R for the last: proves no other */
 #define RIOVC_RAW_ACK_ALL 0x3U /* NWRITE_R for each */
 #define RIOVC_RAW_WRITE_TYPE 0x3U /* their mask */
 
@@ -104,7 +104,10 @@ int riovc_mem_refresh(struct riovc_mem *mem, size_t offset, size_t length);
 #define RIOVC_RAW_READ 0x8U /* from the peer */
 #define RIOVC_RAW_RING 0x10U /* on success, ring @info; not if posted */
 
-/* Transfers to one peer that are not split run in the order of submission. */
+/*
+ * Transfers to one peer that are not split run in the order of submission. A
+ * write's doorbell proves its data whole only with RIOVC_RAW_ACK_ALL.
+ */
 struct riovc_raw_transfer {
 	uint64_t address;
 	struct riovc_mem *mem;
@@ -174,7 +177,11 @@ int riovc_raw_write(struct riovc_raw *raw, int peer, uint64_t address,
 		    const void *data, size_t length, unsigned int flags,
 		    int timeout_ms);
 
-/* The doorbell leaves only once the peer has acknowledged the write. */
+/*
+ * The doorbell leaves only once the peer has acknowledged every packet. They go
+ * 32 at a time, unless its limits give the bytes in flight. RIOVC_RAW_ACK_LAST,
+ * in @flags or in the limits, is faster, but may ring over data with gaps.
+ */
 int riovc_raw_write_ring(struct riovc_raw *raw, int peer, uint64_t address,
 			 const void *data, size_t length, unsigned int flags,
 			 unsigned int info, int timeout_ms);
@@ -204,7 +211,8 @@ struct riovc_load_report {
 /*
  * Write an image, read it back, and ring @info. A step that fails stops the
  * later ones, and an image that reads back otherwise gives -EBADMSG. The writes
- * are never posted. @report is filled in whatever happens.
+ * are never posted, and with RIOVC_LOAD_NO_VERIFY they are acknowledged as for
+ * riovc_raw_write_ring(). @report is filled in whatever happens.
  */
 int riovc_raw_load(struct riovc_raw *raw, int peer, uint64_t address,
 		   const void *image, size_t length, unsigned int flags,
@@ -212,10 +220,12 @@ int riovc_raw_load(struct riovc_raw *raw, int peer, uint64_t address,
 
 /*
  * What a peer can take. The limits hold for every user of the mport, until they
- * are set again or the driver is unloaded. 0 is each field's default.
+ * are set again or the driver is unloaded. 0 is each field's default. With no
+ * write type here or in the call, riovc_raw_write_ring() and a load that is not
+ * verified use RIOVC_RAW_ACK_ALL, and all other writes RIOVC_RAW_ACK_LAST.
  */
 struct riovc_peer_limits {
-	uint32_t write_type; /* default: RIOVC_RAW_ACK_LAST */
+	uint32_t write_type;
 	uint32_t in_flight; /* bytes; longer transfers run a piece at a time */
 	uint32_t alignment; /* of addresses and lengths: 2^n, up to 256 */
 	uint32_t reserved[5];

@@ -11,6 +11,10 @@
 
 #define BOUNCE_SIZE (256U << 10)
 #define COPY_FLAGS (RIOVC_RAW_WRITE_TYPE | RIOVC_RAW_SPLIT)
+/* A packet ends at each multiple of this in the peer's addresses. */
+#define PACKET_SIZE 256U
+/* An FPGA core may hold no more responses than this, and stalls past them. */
+#define ACKED_PACKETS_MAX 32
 
 struct copy {
 	struct riovc_raw *raw;
@@ -23,6 +27,8 @@ struct copy {
 	u8 *to;
 	u64 deadline;
 	u64 done; /* bytes */
+	struct riovc_peer_limits limits;
+	bool metered; /* keeps to the responses that the peer can hold */
 };
 
 static u64 deadline_after(int timeout_ms)
@@ -43,28 +49,45 @@ static int milliseconds_left(const struct copy *copy)
 	return (int)DIV_ROUND_UP(copy->deadline - now, NSEC_PER_MSEC);
 }
 
-/* The rules that only a later piece would break are checked before the first. */
-static int check(const struct copy *copy, int timeout_ms, u32 *write_type)
+/* By the call or else by the peer's limits; 0 if by neither. */
+static u32 chosen_type(const struct copy *copy)
 {
-	struct riovc_peer_limits limits;
+	return copy->flags & RIOVC_RAW_WRITE_TYPE ?: copy->limits.write_type;
+}
+
+/* For a write that must be acknowledged: @fallback, unless one was chosen. */
+static void settle_type(struct copy *copy, u32 fallback)
+{
+	u32 type = chosen_type(copy);
+
+	if (!type || type == RIOVC_RAW_POSTED)
+		type = fallback;
+	copy->flags |= type;
+	copy->metered = type == RIOVC_RAW_ACK_ALL;
+}
+
+/* The rules that only a later piece would break are checked before the first. */
+static int check(struct copy *copy, int timeout_ms)
+{
+	struct riovc_peer_limits *limits = &copy->limits;
 	int error = raw_check_range(copy->address, copy->length);
 
 	error = error ?: raw_check_info(copy->info);
 	if (!error && timeout_ms == RIOVC_NOWAIT)
 		error = fail(-EINVAL, "a blocking call cannot be RIOVC_NOWAIT");
-	error = error ?: riovc_raw_get_limits(copy->raw, copy->peer, &limits);
+	error = error ?: riovc_raw_get_limits(copy->raw, copy->peer, limits);
 	if (error)
 		return error;
 
-	if (limits.alignment &&
-	    (copy->address | copy->length) & (limits.alignment - 1))
+	if (limits->alignment &&
+	    (copy->address | copy->length) & (limits->alignment - 1))
 		return fail(
 			-EINVAL,
 			"the peer's alignment is %u, so address and length must be multiples of it, not 0x%llx and %zu",
-			limits.alignment, (unsigned long long)copy->address,
+			limits->alignment, (unsigned long long)copy->address,
 			copy->length);
-	*write_type = copy->flags & RIOVC_RAW_WRITE_TYPE ?: limits.write_type;
-	if (copy->flags & RIOVC_RAW_RING && *write_type == RIOVC_RAW_POSTED)
+	if (copy->flags & RIOVC_RAW_RING &&
+	    chosen_type(copy) == RIOVC_RAW_POSTED)
 		return fail(-EINVAL, "%s",
 			    riovc_raw_cause_text(RIOVC_DMA_UNORDERED));
 	return 0;
@@ -154,10 +177,22 @@ static int compare(struct copy *copy, const u8 *read, size_t length)
 		read[at]);
 }
 
+static u32 piece_limit(const struct copy *copy)
+{
+	const u32 skew = (copy->address + copy->done) % PACKET_SIZE;
+
+	if (!copy->metered)
+		return BOUNCE_SIZE;
+	if (!copy->limits.in_flight)
+		return ACKED_PACKETS_MAX * PACKET_SIZE - skew;
+	/* The driver cuts by bytes, which off a boundary is one packet more. */
+	return skew ? PACKET_SIZE - skew : BOUNCE_SIZE;
+}
+
 static int move_piece(struct copy *copy)
 {
 	const size_t length = min_t(u64, copy->length - copy->done,
-				    BOUNCE_SIZE);
+				    piece_limit(copy));
 	u8 *bounce = riovc_mem_data(copy->raw->bounce);
 	const bool read = copy->flags & RIOVC_RAW_READ;
 	int error;
@@ -205,13 +240,17 @@ static int move(struct copy *copy)
 
 static int check_and_move(struct copy *copy, u32 flags, int timeout_ms)
 {
-	u32 write_type;
 	int error = raw_check_flags(flags, COPY_FLAGS);
 
 	copy->flags |= flags;
 	copy->deadline = deadline_after(timeout_ms);
-	error = error ?: check(copy, timeout_ms, &write_type);
-	return error ?: move(copy);
+	error = error ?: check(copy, timeout_ms);
+	if (error)
+		return error;
+	/* A doorbell tells the peer that the data is whole. */
+	if (copy->flags & RIOVC_RAW_RING)
+		settle_type(copy, RIOVC_RAW_ACK_ALL);
+	return move(copy);
 }
 
 int riovc_raw_read(struct riovc_raw *raw, int peer, uint64_t address,
@@ -262,18 +301,18 @@ static enum riovc_step outcome(int error)
 
 static int write_image(struct copy *copy, u32 flags, int timeout_ms)
 {
-	u32 write_type;
 	int error = raw_check_flags(flags, COPY_FLAGS | RIOVC_LOAD_NO_VERIFY);
 
 	if (!error && (flags & RIOVC_RAW_WRITE_TYPE) == RIOVC_RAW_POSTED)
 		error = fail(
 			-EINVAL,
 			"a load needs an acknowledged write type, not posted");
-	error = error ?: check(copy, timeout_ms, &write_type);
+	error = error ?: check(copy, timeout_ms);
 	if (error)
 		return error;
-	if (write_type == RIOVC_RAW_POSTED)
-		copy->flags |= RIOVC_RAW_ACK_LAST;
+	/* With no reading back, only a response shows that a packet arrived. */
+	settle_type(copy, flags & RIOVC_LOAD_NO_VERIFY ? RIOVC_RAW_ACK_ALL :
+							 RIOVC_RAW_ACK_LAST);
 	return move(copy);
 }
 
@@ -301,6 +340,7 @@ int riovc_raw_load(struct riovc_raw *raw, int peer, uint64_t address,
 	report->verified = RIOVC_STEP_SKIPPED;
 	if (!(flags & RIOVC_LOAD_NO_VERIFY)) {
 		copy.flags = RIOVC_RAW_READ | (flags & RIOVC_RAW_SPLIT);
+		copy.metered = false;
 		copy.done = 0;
 		error = move(&copy);
 		report->verified = outcome(error);

@@ -125,6 +125,44 @@ fpga_limits() {
 		dma load fpga0 0x100000 data --no-verify --ring 1
 }
 
+doorbells_sent() {
+	rioctl -j sim show | jq '.endpoints[] | select(.name == "host").tx_db'
+}
+
+# Of 256 packets some are sure to be lost, but seldom the last.
+lost_packets() {
+	head -c 64K /dev/urandom >data
+	rioctl sim fault fpga0/0 --drop 0.05 --seed 1
+	expect 2 'write of .* failed' rioctl dma load fpga0 0x100000 data --no-verify --ring 1 >steps
+	says 'written +failed.*doorbell_issued +not reached' steps
+	rioctl sim fault fpga0/0 --drop 0
+}
+
+lost_packets_before_a_doorbell() {
+	local rung
+
+	head -c 64K /dev/urandom >data
+	rung=$(doorbells_sent)
+	rioctl sim fault dsp0/0 --drop 0.05 --seed 1
+	expect 2 'write of .* failed' rioctl dma write dsp0 0x10800000 data --ring ti:1.0
+	rioctl sim fault dsp0/0 --drop 0
+	(($(doorbells_sent) == rung))
+}
+
+# 8 KiB from an address off a packet's boundary would be 33 packets.
+acknowledged_pieces() {
+	local limit
+
+	for limit in 8K 0; do
+		json '.type == "auto"' dma limits fpga0 --type auto --in-flight "$limit"
+		head -c 20000 /dev/urandom >data
+		rioctl dma load fpga0 0x100008 data --no-verify --split
+		rioctl sim read fpga0 0x100008 20000 | cmp - data
+		rioctl dma write fpga0 0x1100ff data --type all --ring 1
+		rioctl sim read fpga0 0x1100ff 20000 | cmp - data
+	done
+}
+
 dsp_boot() {
 	head -c 100000 /dev/urandom >'an image.bin'
 	expect 2 'write of .* failed' rioctl dma load dsp0 0x800000 'an image.bin' --ring ti:0.0 >steps
@@ -162,4 +200,7 @@ check "grants are given, listed and taken back" grants
 check "limits fit acknowledged writes to an FPGA" fpga_limits
 check "a load reports its steps, and boots the DSP" dsp_boot
 check "the FPGA example needs no doorbell to arrive" fpga_stream
+check "acknowledged pieces fit an FPGA at any address" acknowledged_pieces
+check "a load that is not verified notices a lost packet" lost_packets
+check "no doorbell follows a write that lost a packet" lost_packets_before_a_doorbell
 finish

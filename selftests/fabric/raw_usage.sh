@@ -42,7 +42,7 @@ peers() {
 	refuses 'fpga0 is an fpga.*cannot be read' dma read fpga0 0x100000 4
 	refuses '0x20 is an fpga' window read 0x20 0x100000 4
 	refuses 'power of two' dma limits fpga0 --align 12
-	refuses 'one of posted\|last\|all' dma limits fpga0 --type nwrite
+	refuses 'one of auto\|posted\|last\|all' dma limits fpga0 --type nwrite
 	expect 1 'not posted' rioctl dma load dsp0 0x10800000 --type posted <<<ab
 }
 

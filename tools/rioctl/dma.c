@@ -8,8 +8,8 @@
 #include "tools/rioctl/raw.h"
 
 #define ALIGNMENT_MAX 256
-/* In the order of their values, from RIOVC_RAW_POSTED. */
-#define WRITE_TYPES "posted|last|all"
+/* In the order of their values. */
+#define WRITE_TYPES "auto|posted|last|all"
 
 static u64 timeout_ms = UNSET;
 static u64 write_type = UNSET;
@@ -57,7 +57,7 @@ static int timeout(void)
 
 static unsigned int flags(void)
 {
-	return (write_type == UNSET ? 0 : RIOVC_RAW_POSTED + write_type) |
+	return (write_type == UNSET ? 0 : write_type) |
 	       (split ? RIOVC_RAW_SPLIT : 0);
 }
 
@@ -180,7 +180,7 @@ static int change_limits(const struct raw_peer *peer,
 	if (write_type == UNSET && in_flight == UNSET && alignment == UNSET)
 		return STATUS_DONE;
 	if (write_type != UNSET)
-		limits->write_type = RIOVC_RAW_POSTED + write_type;
+		limits->write_type = write_type;
 	if (in_flight != UNSET)
 		limits->in_flight = in_flight;
 	if (alignment != UNSET)
@@ -190,7 +190,7 @@ static int change_limits(const struct raw_peer *peer,
 
 static int limits(char **operands)
 {
-	static const char *const types[] = { "last", "posted", "last", "all" };
+	static const char *const types[] = { "auto", "posted", "last", "all" };
 	struct riovc_peer_limits limits;
 	struct json_object *record;
 	struct raw_peer peer;
@@ -231,8 +231,9 @@ static const struct verb write_verb = {
 	.operands = "PEER ADDRESS [FILE]",
 	.summary = "Copy a file or standard input to a peer's memory",
 	.details =
-		"The doorbell leaves only once the write has been acknowledged. A posted write\n"
-		"succeeds with no proof of arrival. It needs CAP_SYS_RAWIO.",
+		"Success proves that all packets arrived, only the last, or none, by --type or\n"
+		"else by 'dma limits'. If neither chooses, it is all with --ring, and otherwise\n"
+		"last. The doorbell leaves only after success. It needs CAP_SYS_RAWIO.",
 	.settings = { write_settings, transfer_settings },
 	.min_operands = 2,
 	.max_operands = 3,
@@ -245,7 +246,9 @@ static const struct verb load_verb = {
 	.summary = "Write an image, read it back, and ring",
 	.details =
 		"It reports each step, and one that fails stops the later ones. The image is bare\n"
-		"bytes. Nothing says whether the doorbell arrived. It needs CAP_SYS_RAWIO.",
+		"bytes. With --no-verify every packet is acknowledged, unless --type or\n"
+		"'dma limits' says last, which proves no other packet. Nothing says whether the\n"
+		"doorbell arrived. It needs CAP_SYS_RAWIO.",
 	.settings = { write_settings, load_settings, transfer_settings },
 	.min_operands = 2,
 	.max_operands = 3,
@@ -257,7 +260,8 @@ static const struct verb limits_verb = {
 	.operands = "PEER",
 	.summary = "Show or set what a peer can take",
 	.details =
-		"The limits hold for every user of this mport. It needs CAP_SYS_RAWIO.",
+		"The limits hold for every user of this mport. The type auto is all for\n"
+		"'write --ring' and 'load --no-verify', and else last. It needs CAP_SYS_RAWIO.",
 	.settings = { limits_settings },
 	.min_operands = 1,
 	.max_operands = 1,
