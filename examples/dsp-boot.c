@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * `dsp-boot MPORT DSP_ID IMAGE`: put a bare image into the L2 RAM of a C6472's
- * core 0, check it, and start that core.
+ * core 0, check it, and start that core. The load refuses an object file or a
+ * hex file, from which `objcopy -O binary` makes such an image.
  */
 #include <stdio.h>
 #include <stdlib.h>

@@ -213,6 +213,9 @@ struct riovc_load_report {
  * later ones, and an image that reads back otherwise gives -EBADMSG. The writes
  * are never posted, and with RIOVC_LOAD_NO_VERIFY they are acknowledged as for
  * riovc_raw_write_ring(). @report is filled in whatever happens.
+ *
+ * The image is bare bytes. An ELF, TI COFF, Intel HEX or S-record file gives
+ * -EINVAL before anything is sent; riovc_raw_write() takes any bytes.
  */
 int riovc_raw_load(struct riovc_raw *raw, int peer, uint64_t address,
 		   const void *image, size_t length, unsigned int flags,

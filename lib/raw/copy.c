@@ -8,6 +8,7 @@
 
 #include "lib/error.h"
 #include "lib/raw/handle.h"
+#include "lib/raw/image.h"
 
 #define BOUNCE_SIZE (256U << 10)
 #define COPY_FLAGS (RIOVC_RAW_WRITE_TYPE | RIOVC_RAW_SPLIT)
@@ -308,6 +309,7 @@ static int write_image(struct copy *copy, u32 flags, int timeout_ms)
 			-EINVAL,
 			"a load needs an acknowledged write type, not posted");
 	error = error ?: check(copy, timeout_ms);
+	error = error ?: raw_check_image(copy->from, copy->length);
 	if (error)
 		return error;
 	/* With no reading back, only a response shows that a packet arrived. */

@@ -83,10 +83,77 @@ files() {
 		rioctl dma read dsp0 0x10800000 4 >/dev/full
 }
 
+# header BYTES: the file "image", which starts with these escapes.
+header() {
+	printf '%b%064d' "$1" 0 >image
+}
+
+not_loaded() {
+	expect 1 "is an? $1 file.*objcopy -O binary.*dma write.*as they are" \
+		rioctl dma load dsp0 0x10800000 image --ring ti:0.0 >steps
+	says 'doorbell_issued +not reached.bytes_written +0' steps
+}
+
+loaded() {
+	json '.verified == "done"' dma load dsp0 0x10800000 image
+}
+
+# The time stamp and the symbol table of a COFF header.
+coff_middle='\x01\x02\x03\x04\x00\x00\x00\x00\x00\x00\x00\x00'
+
+object_files() {
+	header '\x7fELF\x02\x02\x01'
+	not_loaded ELF
+	header '\x7fELF\x01\x01\x01'
+	not_loaded ELF
+	expect 2 'is an ELF file' "$(dirname "$(command -v rioctl)")/../examples/dsp-boot" host 0x10 image
+	json '.started == []' sim show
+	rioctl dma write dsp0 0x10800000 image
+	rioctl dma read dsp0 0x10800000 71 | cmp - image
+	header '\xc2\x00\x01\x00'"$coff_middle"'\x1c\x00\x03\x01\x99\x00'
+	not_loaded 'TI COFF'
+	header '\x00\xc2\x00\x01'"$coff_middle"'\x00\x00\x02\x03\x00\x99'
+	not_loaded 'TI COFF'
+}
+
+hex_files() {
+	local start
+
+	for start in '' '\xef\xbb\xbf' '\r\n \r\n' '\xef\xbb\xbf\n'; do
+		printf '%b:0200000410806A\r\n:00000001FF\r\n' "$start" >image
+		not_loaded 'Intel HEX'
+		printf '%bS00600004844521b\nS9030000FC\n' "$start" >image
+		not_loaded S-record
+	done
+	printf ':00000001FF' >image
+	not_loaded 'Intel HEX'
+	printf '\xff\xfe' >image
+	printf '%s\0' S 9 0 3 0 0 0 0 F C $'\r' $'\n' >>image
+	not_loaded S-record
+}
+
+lookalikes() {
+	local bytes
+
+	for bytes in '\x7fELF' '\x7fELF\x01\x01\x02' '\xc2\x00' ':00000001FF' ':0200000410\n' 'S1\n' 'S100\n' \
+		'\xc2\x00\x01\x00'"$coff_middle"'\x1c\x00\x03\x01\x00\x00' \
+		'\xc2\x00\x01\x00'"$coff_middle"'\x1d\x00\x03\x01\x99\x00'; do
+		header "$bytes"
+		loaded
+	done
+	for bytes in '\x7fELF\x01' '\xc2\x00' : S '\n' '\xef\xbb\xbf' '\xff\xfe:'; do
+		printf '%b' "$bytes" >image
+		loaded
+	done
+}
+
 check "a bad address or length names its rule" addresses
 check "a bad window names its rule" windows
 check "a peer is refused what it cannot take" peers
 check "a bad or reserved doorbell is refused" doorbells
 check "a bad mailbox or size is refused" mailboxes
 check "unreadable input is bad usage, and bytes stay bytes" files
+check "a load refuses object files, which a write takes" object_files
+check "a load refuses hex files, however their text begins" hex_files
+check "a load takes bare images that only begin like those" lookalikes
 finish

@@ -246,7 +246,9 @@ static const struct verb load_verb = {
 	.summary = "Write an image, read it back, and ring",
 	.details =
 		"It reports each step, and one that fails stops the later ones. The image is bare\n"
-		"bytes. With --no-verify every packet is acknowledged, unless --type or\n"
+		"bytes: convert an ELF, TI COFF, Intel HEX or S-record file, which is refused,\n"
+		"with 'objcopy -O binary'. 'dma write' sends any bytes as they are.\n"
+		"With --no-verify every packet is acknowledged, unless --type or\n"
 		"'dma limits' says last, which proves no other packet. Nothing says whether the\n"
 		"doorbell arrived. It needs CAP_SYS_RAWIO.",
 	.settings = { write_settings, load_settings, transfer_settings },
