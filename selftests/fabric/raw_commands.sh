@@ -78,6 +78,17 @@ mailboxes() {
 	jq -es '.[0].data == "6869" and .[1] == {received: 1, dropped: 0}' heard
 }
 
+# The listener is stopped, so its queue overflows. With no --idle, only the count can end it.
+mailbox_flood() {
+	listen -j -n pe1 mbox recv 2 --size 8 --count 20 --depth 4
+	kill -STOP "$listener"
+	head -c 160 /dev/zero | rioctl mbox send pe1 2 --size 8
+	kill -CONT "$listener"
+	await grep -q received heard
+	ends 2 "$listener"
+	jq -es 'last | .dropped > 0 and .received + .dropped == 20' heard
+}
+
 missing_services() {
 	json '[.mports[].services | [.dma, .inbound_windows, .outbound_windows]] ==
 		[[true, true, true], [true, true, true], [false, true, false], [true, true, false]]' mport show
@@ -194,6 +205,7 @@ check "db listen ends at a signal or when idle" doorbell_endings
 check "DMA and an outbound window reach an inbound one" dma_and_windows
 check "a window starts filled, takes stores, and ends" outbound_windows
 check "mbox carries bare messages" mailboxes
+check "mbox recv counts what it dropped" mailbox_flood
 check "a missing service is listed and named" missing_services
 check "channels say which path they take, and why" paths
 check "grants are given, listed and taken back" grants

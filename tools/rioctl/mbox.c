@@ -39,8 +39,8 @@ static const struct setting recv_settings[] = {
 	  .max = RIOVC_MBOX_MESSAGE_MAX },
 	{ "idle", "SECONDS", "end once none has come for this long",
 	  VALUE_SECONDS, .value = &idle_ms, .max = RAW_SECONDS_MAX_MS },
-	{ "count", "N", "end after this many", VALUE_NUMBER, .value = &count,
-	  .min = 1, .max = UNSET - 1 },
+	{ "count", "N", "end once this many are received or dropped",
+	  VALUE_NUMBER, .value = &count, .min = 1, .max = UNSET - 1 },
 	{ "depth", "N", "of the queue: a power of two (default 256)",
 	  VALUE_NUMBER, .value = &depth, .min = 2, .max = DEPTH_MAX },
 	{}
@@ -123,8 +123,11 @@ static int take_messages(struct riovc_mbox *mbox, u64 *received)
 	u64 leftover = depth;
 
 	while (leftover && *received < count) {
+		const bool enough = *received + riovc_mbox_overruns(mbox) >=
+				    count;
 		const int error = riovc_mbox_recv(
-			mbox, message, size, raw_patience(last_ns, idle_ms));
+			mbox, message, size,
+			enough ? RIOVC_NOWAIT : raw_patience(last_ns, idle_ms));
 
 		if (error == -EAGAIN)
 			break;
