@@ -302,7 +302,8 @@ void riovc_mbox_close(struct riovc_mbox *mbox);
 
 /*
  * Queue a message for the peer's @mailbox, which from a Tsi721 must be this
- * handle's own number. @length is a multiple of 8, from 8 to 4096.
+ * handle's own number, or it gives -EINVAL. @length is a multiple of 8, from 8
+ * to 4096.
  */
 int riovc_mbox_send(struct riovc_mbox *mbox, int peer, unsigned int mailbox,
 		    const void *data, size_t length, int timeout_ms);

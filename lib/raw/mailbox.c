@@ -2,19 +2,36 @@
 /* A whole mailbox, with no header of ours. */
 #include <stdlib.h>
 
+#include <common/regs.h>
+
 #include "lib/error.h"
 #include "lib/raw/queue.h"
 
 #define DEFAULT_DEPTH 256
 #define MAILBOXES 4
 #define LENGTH_UNIT 8
+#define VENDOR_FREESCALE 0x0002
 
 _Static_assert(RIOVC_MBOX_MESSAGE_MAX == RIOVC_MESSAGE_MAX, "one limit");
 
 struct riovc_mbox {
 	struct raw_queue queue;
 	u32 refused; /* as of the last flush */
+	u32 number;
+	bool sends_to_any; /* mailbox, and not only to that of its own number */
 };
+
+/* The driver only counts what it refuses, so its rule is checked here too. */
+static int learn_reach(struct riovc_mbox *mbox)
+{
+	struct riovc_maint identity = { .offset = REG_DEVICE_IDENTITY };
+	const int error = raw_queue_call(&mbox->queue, RIOVC_IOC_MAINT,
+					 &identity);
+
+	mbox->sends_to_any = (identity.value & REG_IDENTITY_VENDOR) ==
+			     VENDOR_FREESCALE;
+	return error;
+}
 
 int riovc_mbox_open(const char *mport, unsigned int mailbox, unsigned int depth,
 		    struct riovc_mbox **result)
@@ -31,6 +48,8 @@ int riovc_mbox_open(const char *mport, unsigned int mailbox, unsigned int depth,
 	}
 	error = raw_queue_start(&mbox->queue, RIOVC_QUEUE_MESSAGES,
 				depth ?: DEFAULT_DEPTH, mailbox);
+	error = error ?: learn_reach(mbox);
+	mbox->number = mailbox;
 	if (error)
 		riovc_mbox_close(mbox);
 	else
@@ -45,18 +64,23 @@ void riovc_mbox_close(struct riovc_mbox *mbox)
 	free(mbox);
 }
 
-static int check(const struct raw_queue *queue, int peer, unsigned int mailbox,
+static int check(const struct riovc_mbox *mbox, int peer, unsigned int mailbox,
 		 size_t length)
 {
 	if (mailbox >= MAILBOXES)
 		return fail(-EINVAL, "a mailbox is 0 to %d, not %u",
 			    MAILBOXES - 1, mailbox);
+	if (mailbox != mbox->number && !mbox->sends_to_any)
+		return fail(
+			-EINVAL,
+			"a Tsi721 sends only to the mailbox with its own number, so mailbox %u cannot send to mailbox %u",
+			mbox->number, mailbox);
 	if (!length || length > RIOVC_MESSAGE_MAX || length % LENGTH_UNIT)
 		return fail(
 			length > RIOVC_MESSAGE_MAX ? -EMSGSIZE : -EINVAL,
 			"a message's length is a multiple of %d from %d to %d, not %zu",
 			LENGTH_UNIT, LENGTH_UNIT, RIOVC_MESSAGE_MAX, length);
-	return raw_check_peer(queue, peer);
+	return raw_check_peer(&mbox->queue, peer);
 }
 
 static bool is_full(const struct raw_queue *queue)
@@ -88,7 +112,7 @@ int riovc_mbox_send(struct riovc_mbox *mbox, int peer, unsigned int mailbox,
 	struct raw_queue *queue = &mbox->queue;
 	const struct raw_wait wait = raw_queue_enter(queue, timeout_ms);
 	struct riovc_ring *ring = &queue->head->submit;
-	int error = check(queue, peer, mailbox, length);
+	int error = check(mbox, peer, mailbox, length);
 
 	while (!error && is_full(queue))
 		error = wait_for_room(queue, &wait);

@@ -203,6 +203,8 @@ CASE(mbox, a_bad_message_or_mailbox_names_its_rule)
 				       sizeof(data), 0));
 	EXPECT_REFUSED(-EINVAL, "0 to 3",
 		       riovc_mbox_send(self->near, PE1, 4, data, 8, 0));
+	EXPECT_REFUSED(-EINVAL, "its own number",
+		       riovc_mbox_send(self->far, HOST, 0, data, 8, 0));
 	EXPECT_REFUSED(-EBUSY, "mailbox",
 		       riovc_mbox_open("1", mailbox, 0, &other));
 	EXPECT_REFUSED(-EINVAL, "power of two",

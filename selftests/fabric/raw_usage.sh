@@ -68,6 +68,8 @@ mailboxes() {
 	refuses 'MAILBOX is a number from 0 to 3' mbox recv 4
 	refuses 'multiple of 8, not 100' mbox send pe1 1 --size 100
 	refuses 'standard input is empty' mbox send pe1 1
+	refuses 'Tsi721 sends only to the mailbox with its own number.*3 cannot send to mailbox 2' \
+		mbox send pe1 2 --from-mailbox 3 <<<ab
 }
 
 files() {

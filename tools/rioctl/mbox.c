@@ -187,7 +187,9 @@ static const struct verb send_verb = {
 	.summary = "Send a file or standard input as bare messages",
 	.details =
 		"Zeros pad the last to a multiple of 8 bytes. Success proves no arrival, and\n"
-		"nothing slows down for the receiver. It needs CAP_SYS_RAWIO.",
+		"nothing slows down for the receiver. A Tsi721 sends only to the mailbox with its\n"
+		"own number, so --from-mailbox is for a Freescale unit, which has only mailbox 0.\n"
+		"It needs CAP_SYS_RAWIO.",
 	.settings = { send_settings },
 	.min_operands = 2,
 	.max_operands = 3,
