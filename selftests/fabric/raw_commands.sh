@@ -40,6 +40,14 @@ doorbell_endings() {
 	says '^\{"received":0,"dropped":0\}$' heard
 }
 
+# hears INFO OPTION...: a listener with these options gets this doorbell.
+hears() {
+	listen -j -n pe1 db listen --count 1 "${@:2}"
+	rioctl db send pe1 "$1"
+	ends 0 "$listener"
+	jq -es ".[0].info == $(($1))" heard
+}
+
 dma_and_windows() {
 	head -c 300001 /dev/urandom >data
 	listen -n pe2 window dump 0x300000000 512K --until 0x55
@@ -202,6 +210,9 @@ fpga_stream() {
 
 check "received and dropped doorbells add up to those sent" doorbell_flood
 check "db listen ends at a signal or when idle" doorbell_endings
+check "db listen takes a range of TI doorbells" hears 15 --first ti:0.0 --last ti:0.15
+check "a range with no end passes over the driver's values" hears 0xffff --first 0x1000
+check "so does a range with no start" hears 0 --last 0xfff0
 check "DMA and an outbound window reach an inbound one" dma_and_windows
 check "a window starts filled, takes stores, and ends" outbound_windows
 check "mbox carries bare messages" mailboxes

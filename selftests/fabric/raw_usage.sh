@@ -25,6 +25,9 @@ addresses() {
 	done
 	rioctl dma read DSP0 0X10800000 1kib >out
 	has_size 1024 out
+	rioctl sim read fpga0 0x100000 2K >out
+	has_size 2048 out
+	refuses "LENGTH is a number.*not '4KB'" sim read fpga0 0x100000 4KB
 }
 
 windows() {
@@ -61,6 +64,8 @@ doorbells() {
 	refuses 'refuses 0x8000' dma write dsp0 0x10800000 --ring 0x8000 <<<ab
 	json '.info == 96 and .sent == 1' db send dsp0 ti:3.0
 	refuses 'above --last' db listen --first 2 --last 1
+	refuses 'above --last' db listen --first ti:1.0 --last ti:0.15
+	refuses "INFO is a number.*not '0x10000'" db listen --last 0x10000
 	refuses 'power of two' db listen --depth 1000
 }
 

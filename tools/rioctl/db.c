@@ -21,7 +21,7 @@
 static u64 count = UNSET;
 static u64 rate = 50000;
 static u64 idle_ms = UNSET;
-static u64 first = UNSET, last = UNSET;
+static const char *first_text, *last_text;
 static u64 depth = 65536;
 static bool quiet;
 
@@ -38,10 +38,10 @@ static const struct setting listen_settings[] = {
 	  VALUE_SECONDS, .value = &idle_ms, .max = RAW_SECONDS_MAX_MS },
 	{ "count", "N", "end once this many are received or dropped",
 	  VALUE_NUMBER, .value = &count, .min = 1, .max = UNSET - 1 },
-	{ "first", "INFO", "take only the values from this one", VALUE_NUMBER,
-	  .value = &first, .max = U16_MAX },
-	{ "last", "INFO", "take only the values up to this one", VALUE_NUMBER,
-	  .value = &last, .max = U16_MAX },
+	{ "first", "INFO", "take only the values from this one", VALUE_TEXT,
+	  .value = &first_text },
+	{ "last", "INFO", "take only the values up to this one", VALUE_TEXT,
+	  .value = &last_text },
 	{ "depth", "N", "of the queue: a power of two (default 65536)",
 	  VALUE_NUMBER, .value = &depth, .min = 2, .max = DEPTH_MAX },
 	{ "quiet", NULL, "print only the counts", VALUE_FLAG, .value = &quiet,
@@ -133,32 +133,45 @@ static int take_doorbells(struct riovc_db *db, u64 *received)
 	return STATUS_DONE;
 }
 
-static int subscribe(struct riovc_db *db)
+static int parse_range(u64 *first, u64 *last)
 {
-	const bool all = first == UNSET && last == UNSET;
+	int status = STATUS_DONE;
+
+	*first = 0;
+	*last = U16_MAX;
+	if (first_text)
+		status = raw_parse_info(NULL, first_text, first);
+	if (!status && last_text)
+		status = raw_parse_info(NULL, last_text, last);
+	if (!status && *first > *last)
+		return complain(STATUS_USAGE, "--first is above --last");
+	return status;
+}
+
+static int subscribe(struct riovc_db *db, u64 first, u64 last)
+{
+	/* An open end may well cover the values that the driver keeps. */
+	const unsigned int flags = first_text && last_text ? 0 :
+							     RIOVC_DB_UNCLAIMED;
 	const int error = riovc_db_pace(db, raw_pacing.events,
 					raw_pacing.microseconds);
 
-	return error ?:
-		       riovc_db_subscribe(db, first == UNSET ? 0 : first,
-					  last == UNSET ? U16_MAX : last,
-					  all ? RIOVC_DB_UNCLAIMED : 0);
+	return error ?: riovc_db_subscribe(db, first, last, flags);
 }
 
 static int listen_to_doorbells(char **operands)
 {
 	struct riovc_db *db;
-	u64 received = 0;
-	int status;
+	u64 first, last, received = 0;
+	int status = parse_range(&first, &last);
 
-	if (first != UNSET && first > last)
-		return complain(STATUS_USAGE, "--first is above --last");
-	status = target_choose_mport() ?:
-			 raw_status(riovc_db_open(target.local->number, depth,
-						  &db));
+	status = status ?: target_choose_mport();
+	status = status ?:
+			  raw_status(riovc_db_open(target.local->number, depth,
+						   &db));
 	if (status)
 		return status;
-	status = raw_status(subscribe(db));
+	status = raw_status(subscribe(db, first, last));
 	if (!status) {
 		raw_ready();
 		status = take_doorbells(db, &received);
@@ -188,7 +201,9 @@ static const struct verb listen_verb = {
 	.summary = "Print the doorbells that come",
 	.details =
 		"It takes every unclaimed value, and prints 'ready' on standard error. It ends,\n"
-		"also at a signal, with {\"received\":N,\"dropped\":N}. It needs CAP_SYS_RAWIO.",
+		"also at a signal, with {\"received\":N,\"dropped\":N}. INFO can be ti:REGISTER.BIT.\n"
+		"With both --first and --last, it fails if any value between them is taken.\n"
+		"It needs CAP_SYS_RAWIO.",
 	.settings = { listen_settings, raw_pacing_settings },
 	.run = listen_to_doorbells,
 };

@@ -173,15 +173,16 @@ static int remove_mport(char **operands)
 static int read_ram(char **operands)
 {
 	u64 address, length;
+	const struct setting size = { .kind = VALUE_BYTES,
+				      .value = &length,
+				      .max = U32_MAX };
 
 	if (!value_is_number(operands[1], &address))
 		return complain(STATUS_USAGE,
 				"an address is a number, not '%s'",
 				operands[1]);
-	if (!value_is_number(operands[2], &length))
-		return complain(STATUS_USAGE,
-				"a length is a number of bytes, not '%s'",
-				operands[2]);
+	if (value_parse(&size, "LENGTH", operands[2]))
+		return STATUS_USAGE;
 	if (isatty(STDOUT_FILENO))
 		return complain(
 			STATUS_USAGE,
