@@ -88,13 +88,13 @@ mailboxes() {
 
 # The listener is stopped, so its queue overflows. With no --idle, only the count can end it.
 mailbox_flood() {
-	listen -j -n pe1 mbox recv 2 --size 8 --count 20 --depth 4
+	listen -j -n pe1 mbox recv 2 --size 8 --count 100 --depth 2
 	kill -STOP "$listener"
-	head -c 160 /dev/zero | rioctl mbox send pe1 2 --size 8
+	head -c 800 /dev/zero | rioctl mbox send pe1 2 --size 8
 	kill -CONT "$listener"
 	await grep -q received heard
 	ends 2 "$listener"
-	jq -es 'last | .dropped > 0 and .received + .dropped == 20' heard
+	jq -es 'last | .dropped > 0 and .received + .dropped == 100' heard
 }
 
 missing_services() {
