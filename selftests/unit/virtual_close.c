@@ -5,6 +5,7 @@
  * riovc-test: unit -
  */
 #include "selftests/support/virtual_pair.h"
+#include "selftests/support/virtual_written.h"
 
 #define PIPES 60
 
@@ -21,6 +22,7 @@ static void open_all(FIXTURE_DATA(pair) * self, struct pipe *pipes)
 VIRTUAL_TEST(pair, close_delivers_everything_under_heavy_loss)
 {
 	struct pipe pipes[PIPES] = {};
+	struct written written = {};
 
 	for (u32 i = 0; i < PIPES; i++) {
 		pipes[i].writer = (struct talker){ .quota = 1 + i * i / 16,
@@ -42,7 +44,9 @@ VIRTUAL_TEST(pair, close_delivers_everything_under_heavy_loss)
 		EXPECT_TRUE(pipe->reader.drained);
 		EXPECT_EQ(0, pipe->writer.resets + pipe->reader.resets);
 		EXPECT_EQ(RIOVC_DEL, state_of(&pipe->reader));
+		written_add(&written, &pipe->writer);
 	}
+	expect_written(_metadata, variant->direct, written);
 	EXPECT_EQ(0, pool_sending(&pipes[0].writer));
 }
 

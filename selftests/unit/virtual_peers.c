@@ -5,6 +5,7 @@
  * riovc-test: unit -
  */
 #include "selftests/support/virtual_pair.h"
+#include "selftests/support/virtual_written.h"
 
 #define PEER_TIMEOUT MS(10000)
 #define WINDOW 64
@@ -167,7 +168,11 @@ VIRTUAL_TEST(pair, an_outage_within_the_time_out_loses_nothing)
 	pipe_open(&busy, self->rig, self->a, self->b, "busy");
 	pipe_open(&idle, self->rig, self->a, self->c, "idle");
 	for (u32 i = 0; i < 4; i++) {
+		const struct written before = written_by(&busy.writer);
+
 		ASSERT_TRUE(receive_more(&busy.reader, 300));
+		expect_written(_metadata, variant->direct,
+			       written_since(&busy.writer, before));
 		allow(&busy.writer, 1000);
 		allow(&busy.reader, 1000);
 		outage(self->rig, i % 2 ? A : B, PEER_TIMEOUT - MS(1000));
@@ -187,6 +192,7 @@ VIRTUAL_TEST(pair, a_killed_peer_is_reported_at_once)
 
 	pipe_open(&pipe, self->rig, self->a, self->b, "killed");
 	ASSERT_TRUE(receive_more(&pipe.reader, 1000));
+	expect_written(_metadata, variant->direct, written_by(&pipe.writer));
 	virtual_kill(self->b);
 	died = virtual_now(self->rig);
 	virtual_run(self->rig, 3 * PEER_TIMEOUT);
@@ -243,12 +249,13 @@ static void replay(struct virtual_rig *rig)
 }
 
 static void restart(struct __test_metadata *_metadata,
-		    FIXTURE_DATA(pair) * self, bool reboot)
+		    FIXTURE_DATA(pair) * self, bool direct, bool reboot)
 {
 	struct pipe old = ENDLESS_PIPE;
 	struct talker *survivor = &old.writer;
 	struct talker successor = { .quota = 500, .longest = MIXED };
 	struct virtual_rig *rig = self->rig;
+	struct written before;
 	u64 died, sent;
 
 	old.reader = old.writer;
@@ -256,6 +263,7 @@ static void restart(struct __test_metadata *_metadata,
 	pipe_open(&old, rig, self->a, self->b, "restart");
 	ASSERT_TRUE(receive_more(&old.reader, 500));
 	ASSERT_EQ(STALE_MAX, stale.count);
+	expect_written(_metadata, direct, written_by(survivor));
 
 	/* In the dark, so that the successor is the first news. */
 	virtual_link(rig, node(B), false);
@@ -268,6 +276,7 @@ static void restart(struct __test_metadata *_metadata,
 		    "restart", A);
 	virtual_run(rig, MS(20));
 	sent = survivor->sent;
+	before = written_by(survivor);
 	allow(survivor, 500);
 	virtual_link(rig, node(B), true);
 
@@ -288,18 +297,19 @@ static void restart(struct __test_metadata *_metadata,
 	EXPECT_EQ(sent, successor.heard.first);
 	EXPECT_EQ(500, successor.received);
 	EXPECT_EQ(0, successor.resets);
+	expect_written(_metadata, direct, written_since(survivor, before));
 	EXPECT_GT(core_counters(rig, A).drops[RIOVC_DROP_RX_UNKNOWN_TOKEN], 0);
 	EXPECT_GT(core_counters(rig, B).drops[RIOVC_DROP_RX_UNKNOWN_TOKEN], 0);
 }
 
 VIRTUAL_TEST(pair, a_restarted_process_gets_no_stale_frame)
 {
-	restart(_metadata, self, false);
+	restart(_metadata, self, variant->direct, false);
 }
 
 VIRTUAL_TEST(pair, a_rebooted_node_gets_no_stale_frame)
 {
-	restart(_metadata, self, true);
+	restart(_metadata, self, variant->direct, true);
 }
 
 VIRTUAL_TEST(pair, a_peer_on_another_mailbox_is_sent_no_message)

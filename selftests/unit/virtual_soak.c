@@ -6,6 +6,7 @@
  * riovc-test: unit -
  */
 #include "selftests/support/virtual_test.h"
+#include "selftests/support/virtual_written.h"
 
 #define ROUNDS 40
 #define EVENTS 40
@@ -272,6 +273,7 @@ FIXTURE(soak)
 FIXTURE_SETUP(soak)
 {
 	print_seed();
+	allow_direct(true);
 }
 
 FIXTURE_TEARDOWN(soak)
@@ -285,6 +287,7 @@ VIRTUAL_TEST(soak, the_promise_holds_whatever_happens)
 	const size_t heap_before = heap_bytes();
 	struct soak *soak = &self->soak;
 	u64 messages = 0, resets = 0;
+	struct written written = {};
 
 	for (u32 round = 0; round < rounds; round++) {
 		start(soak, virtual_seed() + round);
@@ -298,12 +301,16 @@ VIRTUAL_TEST(soak, the_promise_holds_whatever_happens)
 			check_direction(soak, i);
 			messages += soak->ends[i].talker.received;
 			resets += soak->ends[i].talker.resets;
+			written_add(&written, &soak->ends[i].talker);
 		}
 		close_all(soak);
 		destroy(_metadata, soak->rig, heap_before);
 	}
 	TH_LOG("%u rounds, %" PRIu64 " messages, %" PRIu64 " resets", rounds,
 	       messages, resets);
+	/* A few rounds may have only Freescale nodes, or only short messages. */
+	if (rounds >= ROUNDS)
+		expect_written(_metadata, true, written);
 }
 
 TEST_HARNESS_MAIN
