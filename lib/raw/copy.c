@@ -94,8 +94,8 @@ static int check(struct copy *copy, int timeout_ms)
 	return 0;
 }
 
-static int failed(const struct copy *copy, size_t length, int error,
-		  const char *why)
+static int fail_piece(const struct copy *copy, size_t length, int error,
+		      const char *why)
 {
 	return fail(error, "the %s of %zu bytes at 0x%llx of id %d failed: %s",
 		    copy->flags & RIOVC_RAW_READ ? "read" : "write", length,
@@ -150,13 +150,13 @@ static int transfer_piece(struct copy *copy, size_t length)
 	if (result < 0 || completion.cause == RIOVC_DMA_STUCK)
 		drop_copier(raw);
 	if (result == -EAGAIN || result == -ETIMEDOUT)
-		return failed(copy, length, -ETIMEDOUT,
-			      "it did not end within the time-out");
+		return fail_piece(copy, length, -ETIMEDOUT,
+				  "it did not end within the time-out");
 	if (result < 0)
 		return result;
 	if (completion.status)
-		return failed(copy, length, completion.status,
-			      riovc_raw_cause_text(completion.cause));
+		return fail_piece(copy, length, completion.status,
+				  riovc_raw_cause_text(completion.cause));
 	return 0;
 }
 
@@ -221,8 +221,9 @@ static int take_turn(const struct copy *copy)
 	if (copy->deadline == PORT_NEVER ?
 		    pthread_mutex_lock(lock) :
 		    pthread_mutex_clocklock(lock, CLOCK_MONOTONIC, &until))
-		return failed(copy, copy->length, -ETIMEDOUT,
-			      "other calls had the handle until the time-out");
+		return fail_piece(
+			copy, copy->length, -ETIMEDOUT,
+			"other calls had the handle until the time-out");
 	return 0;
 }
 

@@ -134,6 +134,7 @@ static int submit(struct riovc_raw *raw,
 	}
 	if (!taken)
 		return error;
+	/* The driver must see the requests before their count. */
 	smp_store_release(&ring->producer, ring->producer + taken);
 	raw->unreaped += taken;
 	return raw_queue_submit(queue) ?: (int)taken;
@@ -168,6 +169,7 @@ static u32 take(struct raw_queue *queue, struct riovc_ring *ring, u32 offset,
 			.cause = result->fault,
 		};
 	}
+	/* The driver may reuse an entry only once it has been read. */
 	smp_store_release(&ring->consumer, ring->consumer + count);
 	return count;
 }

@@ -108,6 +108,7 @@ int riovc_db_recv(struct riovc_db *db, struct riovc_db_event *events,
 						     .destid = doorbell->destid,
 						     .info = doorbell->info };
 	}
+	/* The driver may reuse an entry only once it has been read. */
 	smp_store_release(&ring->consumer, ring->consumer + count);
 	raw_queue_leave(queue);
 	return count ? (int)count : error;

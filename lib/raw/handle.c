@@ -6,10 +6,10 @@
 #include "lib/mport/handle.h"
 #include "lib/raw/handle.h"
 
-_Static_assert(RIOVC_RAW_POSTED == RIOVC_WRITE_POSTED &&
-		       RIOVC_RAW_ACK_LAST == RIOVC_WRITE_LAST &&
-		       RIOVC_RAW_ACK_ALL == RIOVC_WRITE_ALL,
-	       "write types go to the driver as they are");
+/* Write types go to the driver as they are. */
+_Static_assert(RIOVC_RAW_POSTED == RIOVC_WRITE_POSTED, "one value");
+_Static_assert(RIOVC_RAW_ACK_LAST == RIOVC_WRITE_LAST, "one value");
+_Static_assert(RIOVC_RAW_ACK_ALL == RIOVC_WRITE_ALL, "one value");
 
 int riovc_raw_open(const char *mport, struct riovc_raw **result)
 {

@@ -87,6 +87,7 @@ static bool is_full(const struct raw_queue *queue)
 {
 	const struct riovc_ring *ring = &queue->head->submit;
 
+	/* Pairs with the driver's release of the entries that it has read. */
 	return ring->producer - smp_load_acquire(&ring->consumer) >=
 	       queue->layout.entries;
 }
@@ -100,6 +101,7 @@ static int wait_for_room(struct raw_queue *queue, const struct raw_wait *wait)
 	    raw_ring_count(queue, &queue->head->done))
 		return raw_queue_nap(queue, wait);
 	WRITE_ONCE(queue->head->submit_wanted, queue->layout.entries / 2 + 1);
+	/* Either the driver sees the wish, or the wait sees the room. */
 	smp_mb();
 	error = raw_queue_sleep(queue, wait);
 	WRITE_ONCE(queue->head->submit_wanted, 0);
@@ -125,11 +127,18 @@ int riovc_mbox_send(struct riovc_mbox *mbox, int peer, unsigned int mailbox,
 		message->length = length;
 		message->mailbox = mailbox;
 		memcpy(message->data, data, length);
+		/* The driver must see the message before its count. */
 		smp_store_release(&ring->producer, ring->producer + 1);
 		error = raw_queue_submit(queue);
 	}
 	raw_queue_leave(queue);
 	return error;
+}
+
+static u32 finished(const struct riovc_queue_head *head)
+{
+	/* So that a later look at the refusals finds at least these. */
+	return smp_load_acquire(&head->sent) + smp_load_acquire(&head->refused);
 }
 
 int riovc_mbox_flush(struct riovc_mbox *mbox, int timeout_ms)
@@ -141,8 +150,7 @@ int riovc_mbox_flush(struct riovc_mbox *mbox, int timeout_ms)
 	int error = 0;
 	u32 refused;
 
-	while (!error && (s32)(queued - smp_load_acquire(&head->sent) -
-			       smp_load_acquire(&head->refused)) > 0)
+	while (!error && (s32)(queued - finished(head)) > 0)
 		error = raw_queue_nap(queue, &wait);
 
 	refused = READ_ONCE(head->refused) - mbox->refused;
@@ -177,6 +185,7 @@ int riovc_mbox_recv(struct riovc_mbox *mbox, void *data, size_t size,
 				       ring->consumer, sizeof(*message));
 
 		memcpy(data, message->data, size);
+		/* The driver may reuse the entry only after the copy. */
 		smp_store_release(&ring->consumer, ring->consumer + 1);
 		error = 0;
 	}

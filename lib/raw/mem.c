@@ -136,6 +136,7 @@ static int synchronise(struct riovc_mem *mem, size_t offset, size_t length,
 			"%zu bytes at offset %zu pass the memory's end, at %zu",
 			length, offset, mem->size);
 	if (mem->kind != MEM_OUTBOUND || !length) {
+		/* Keeps data in order with the signal that announces it. */
 		smp_mb();
 		return 0;
 	}

@@ -65,6 +65,7 @@ int raw_check_flags(unsigned int flags, unsigned int allowed);
 static inline u32 raw_ring_count(const struct raw_queue *queue,
 				 const struct riovc_ring *ring)
 {
+	/* Pairs with the driver's release of the entries that it has filled. */
 	return min_t(u32, smp_load_acquire(&ring->producer) - ring->consumer,
 		     queue->layout.entries);
 }

@@ -142,7 +142,7 @@ int raw_parse_info(const struct raw_peer *peer, const char *text, u64 *info)
 	return STATUS_DONE;
 }
 
-static volatile sig_atomic_t signalled;
+static _Atomic int signalled;
 
 static void note_signal(int number)
 {
