@@ -2,19 +2,36 @@
 /* A whole mailbox, with no header of ours. */
 #include <stdlib.h>
 
+#include <common/regs.h>
+
 #include "lib/error.h"
 #include "lib/raw/queue.h"
 
 #define DEFAULT_DEPTH 256
 #define MAILBOXES 4
 #define LENGTH_UNIT 8
+#define VENDOR_FREESCALE 0x0002
 
 _Static_assert(RIOVC_MBOX_MESSAGE_MAX == RIOVC_MESSAGE_MAX, "one limit");
 
 struct riovc_mbox {
 	struct raw_queue queue;
 	u32 refused; /* as of the last flush */
+	u32 number;
+	bool sends_to_any; /* mailbox, and not only to that of its own number */
 };
+
+/* The driver only counts what it refuses, so its rule is checked here too. */
+static int learn_reach(struct riovc_mbox *mbox)
+{
+	struct riovc_maint identity = { .offset = REG_DEVICE_IDENTITY };
+	const int error = raw_queue_call(&mbox->queue, RIOVC_IOC_MAINT,
+					 &identity);
+
+	mbox->sends_to_any = (identity.value & REG_IDENTITY_VENDOR) ==
+			     VENDOR_FREESCALE;
+	return error;
+}
 
 int riovc_mbox_open(const char *mport, unsigned int mailbox, unsigned int depth,
 		    struct riovc_mbox **result)
@@ -31,6 +48,8 @@ int riovc_mbox_open(const char *mport, unsigned int mailbox, unsigned int depth,
 	}
 	error = raw_queue_start(&mbox->queue, RIOVC_QUEUE_MESSAGES,
 				depth ?: DEFAULT_DEPTH, mailbox);
+	error = error ?: learn_reach(mbox);
+	mbox->number = mailbox;
 	if (error)
 		riovc_mbox_close(mbox);
 	else
@@ -45,24 +64,30 @@ void riovc_mbox_close(struct riovc_mbox *mbox)
 	free(mbox);
 }
 
-static int check(const struct raw_queue *queue, int peer, unsigned int mailbox,
+static int check(const struct riovc_mbox *mbox, int peer, unsigned int mailbox,
 		 size_t length)
 {
 	if (mailbox >= MAILBOXES)
 		return fail(-EINVAL, "a mailbox is 0 to %d, not %u",
 			    MAILBOXES - 1, mailbox);
+	if (mailbox != mbox->number && !mbox->sends_to_any)
+		return fail(
+			-EINVAL,
+			"a Tsi721 sends only to the mailbox with its own number, so mailbox %u cannot send to mailbox %u",
+			mbox->number, mailbox);
 	if (!length || length > RIOVC_MESSAGE_MAX || length % LENGTH_UNIT)
 		return fail(
 			length > RIOVC_MESSAGE_MAX ? -EMSGSIZE : -EINVAL,
 			"a message's length is a multiple of %d from %d to %d, not %zu",
 			LENGTH_UNIT, LENGTH_UNIT, RIOVC_MESSAGE_MAX, length);
-	return raw_check_peer(queue, peer);
+	return raw_check_peer(&mbox->queue, peer);
 }
 
 static bool is_full(const struct raw_queue *queue)
 {
 	const struct riovc_ring *ring = &queue->head->submit;
 
+	/* Pairs with the driver's release of the entries that it has read. */
 	return ring->producer - smp_load_acquire(&ring->consumer) >=
 	       queue->layout.entries;
 }
@@ -76,6 +101,7 @@ static int wait_for_room(struct raw_queue *queue, const struct raw_wait *wait)
 	    raw_ring_count(queue, &queue->head->done))
 		return raw_queue_nap(queue, wait);
 	WRITE_ONCE(queue->head->submit_wanted, queue->layout.entries / 2 + 1);
+	/* Either the driver sees the wish, or the wait sees the room. */
 	smp_mb();
 	error = raw_queue_sleep(queue, wait);
 	WRITE_ONCE(queue->head->submit_wanted, 0);
@@ -88,7 +114,7 @@ int riovc_mbox_send(struct riovc_mbox *mbox, int peer, unsigned int mailbox,
 	struct raw_queue *queue = &mbox->queue;
 	const struct raw_wait wait = raw_queue_enter(queue, timeout_ms);
 	struct riovc_ring *ring = &queue->head->submit;
-	int error = check(queue, peer, mailbox, length);
+	int error = check(mbox, peer, mailbox, length);
 
 	while (!error && is_full(queue))
 		error = wait_for_room(queue, &wait);
@@ -101,11 +127,18 @@ int riovc_mbox_send(struct riovc_mbox *mbox, int peer, unsigned int mailbox,
 		message->length = length;
 		message->mailbox = mailbox;
 		memcpy(message->data, data, length);
+		/* The driver must see the message before its count. */
 		smp_store_release(&ring->producer, ring->producer + 1);
 		error = raw_queue_submit(queue);
 	}
 	raw_queue_leave(queue);
 	return error;
+}
+
+static u32 finished(const struct riovc_queue_head *head)
+{
+	/* So that a later look at the refusals finds at least these. */
+	return smp_load_acquire(&head->sent) + smp_load_acquire(&head->refused);
 }
 
 int riovc_mbox_flush(struct riovc_mbox *mbox, int timeout_ms)
@@ -117,8 +150,7 @@ int riovc_mbox_flush(struct riovc_mbox *mbox, int timeout_ms)
 	int error = 0;
 	u32 refused;
 
-	while (!error && (s32)(queued - smp_load_acquire(&head->sent) -
-			       smp_load_acquire(&head->refused)) > 0)
+	while (!error && (s32)(queued - finished(head)) > 0)
 		error = raw_queue_nap(queue, &wait);
 
 	refused = READ_ONCE(head->refused) - mbox->refused;
@@ -153,6 +185,7 @@ int riovc_mbox_recv(struct riovc_mbox *mbox, void *data, size_t size,
 				       ring->consumer, sizeof(*message));
 
 		memcpy(data, message->data, size);
+		/* The driver may reuse the entry only after the copy. */
 		smp_store_release(&ring->consumer, ring->consumer + 1);
 		error = 0;
 	}

@@ -40,6 +40,14 @@ doorbell_endings() {
 	says '^\{"received":0,"dropped":0\}$' heard
 }
 
+# hears INFO OPTION...: a listener with these options gets this doorbell.
+hears() {
+	listen -j -n pe1 db listen --count 1 "${@:2}"
+	rioctl db send pe1 "$1"
+	ends 0 "$listener"
+	jq -es ".[0].info == $(($1))" heard
+}
+
 dma_and_windows() {
 	head -c 300001 /dev/urandom >data
 	listen -n pe2 window dump 0x300000000 512K --until 0x55
@@ -76,6 +84,17 @@ mailboxes() {
 	printf hi | rioctl mbox send pe2 0
 	ends 0 "$listener"
 	jq -es '.[0].data == "6869" and .[1] == {received: 1, dropped: 0}' heard
+}
+
+# The listener is stopped, so its queue overflows. With no --idle, only the count can end it.
+mailbox_flood() {
+	listen -j -n pe1 mbox recv 2 --size 8 --count 100 --depth 2
+	kill -STOP "$listener"
+	head -c 800 /dev/zero | rioctl mbox send pe1 2 --size 8
+	kill -CONT "$listener"
+	await grep -q received heard
+	ends 2 "$listener"
+	jq -es 'last | .dropped > 0 and .received + .dropped == 100' heard
 }
 
 missing_services() {
@@ -125,6 +144,44 @@ fpga_limits() {
 		dma load fpga0 0x100000 data --no-verify --ring 1
 }
 
+doorbells_sent() {
+	rioctl -j sim show | jq '.endpoints[] | select(.name == "host").tx_db'
+}
+
+# Of 256 packets some are sure to be lost, but seldom the last.
+lost_packets() {
+	head -c 64K /dev/urandom >data
+	rioctl sim fault fpga0/0 --drop 0.05 --seed 1
+	expect 2 'write of .* failed' rioctl dma load fpga0 0x100000 data --no-verify --ring 1 >steps
+	says 'written +failed.*doorbell_issued +not reached' steps
+	rioctl sim fault fpga0/0 --drop 0
+}
+
+lost_packets_before_a_doorbell() {
+	local rung
+
+	head -c 64K /dev/urandom >data
+	rung=$(doorbells_sent)
+	rioctl sim fault dsp0/0 --drop 0.05 --seed 1
+	expect 2 'write of .* failed' rioctl dma write dsp0 0x10800000 data --ring ti:1.0
+	rioctl sim fault dsp0/0 --drop 0
+	(($(doorbells_sent) == rung))
+}
+
+# 8 KiB from an address off a packet's boundary would be 33 packets.
+acknowledged_pieces() {
+	local limit
+
+	for limit in 8K 0; do
+		json '.type == "auto"' dma limits fpga0 --type auto --in-flight "$limit"
+		head -c 20000 /dev/urandom >data
+		rioctl dma load fpga0 0x100008 data --no-verify --split
+		rioctl sim read fpga0 0x100008 20000 | cmp - data
+		rioctl dma write fpga0 0x1100ff data --type all --ring 1
+		rioctl sim read fpga0 0x1100ff 20000 | cmp - data
+	done
+}
+
 dsp_boot() {
 	head -c 100000 /dev/urandom >'an image.bin'
 	expect 2 'write of .* failed' rioctl dma load dsp0 0x800000 'an image.bin' --ring ti:0.0 >steps
@@ -153,13 +210,20 @@ fpga_stream() {
 
 check "received and dropped doorbells add up to those sent" doorbell_flood
 check "db listen ends at a signal or when idle" doorbell_endings
+check "db listen takes a range of TI doorbells" hears 15 --first ti:0.0 --last ti:0.15
+check "a range with no end passes over the driver's values" hears 0xffff --first 0x1000
+check "so does a range with no start" hears 0 --last 0xfff0
 check "DMA and an outbound window reach an inbound one" dma_and_windows
 check "a window starts filled, takes stores, and ends" outbound_windows
 check "mbox carries bare messages" mailboxes
+check "mbox recv counts what it dropped" mailbox_flood
 check "a missing service is listed and named" missing_services
 check "channels say which path they take, and why" paths
 check "grants are given, listed and taken back" grants
 check "limits fit acknowledged writes to an FPGA" fpga_limits
 check "a load reports its steps, and boots the DSP" dsp_boot
 check "the FPGA example needs no doorbell to arrive" fpga_stream
+check "acknowledged pieces fit an FPGA at any address" acknowledged_pieces
+check "a load that is not verified notices a lost packet" lost_packets
+check "no doorbell follows a write that lost a packet" lost_packets_before_a_doorbell
 finish
