@@ -260,7 +260,7 @@ struct sim_port *sim_port_create(struct model_node *node, bool harsh)
 	port->two_vectors = harsh && is_tsi721(&state);
 	describe_mport(port, &state);
 	sim_interrupts_init(port);
-	sim_windows_init(port, harsh);
+	sim_windows_init(port);
 	return port;
 }
 

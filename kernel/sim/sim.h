@@ -36,7 +36,6 @@ struct sim_windows {
 	spinlock_t lock; /* guards the rest, and comes before the model's */
 	struct sim_window outbound[MODEL_OUTBOUND_WINDOWS]; /* as the model's */
 	unsigned int shadows;
-	bool harsh; /* a way that is clear now may fail later */
 	struct delayed_work sweeper;
 	u32 scratch[SIM_PAGE / sizeof(u32)] __aligned(sizeof(long));
 };
@@ -102,7 +101,7 @@ bool sim_bus_copy(void *from, u64 source, void *to, u64 destination,
 		  u32 length);
 
 /* window.c */
-void sim_windows_init(struct sim_port *port, bool harsh);
+void sim_windows_init(struct sim_port *port);
 void sim_windows_exit(struct sim_port *port);
 int sim_map_inbound(struct rio_mport *mport, dma_addr_t bus, u64 address,
 		    u64 size, u32 flags);

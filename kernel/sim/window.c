@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Windows. An outbound one is a physical address that processes map and store
- * to unseen. On a gentle fabric whose way is clear, that is the target's own
- * memory, which no later fault can keep them from. Otherwise it is a shadow.
+ * to unseen. That is a shadow, or on request the target's own memory, which no
+ * later fault can keep them from.
  * The RapidIO core makes all four calls under one lock, with interrupts off.
  */
 #include "kernel/sim/sim.h"
 
 #include <linux/io.h>
+#include <linux/moduleparam.h>
+
+static bool alias;
+module_param(alias, bool, 0444);
+MODULE_PARM_DESC(alias,
+		 "Let stores bypass the model where a window's way is perfect");
 
 int sim_map_inbound(struct rio_mport *mport, dma_addr_t bus, u64 address,
 		    u64 size, u32 flags)
@@ -44,7 +50,7 @@ static int back(struct sim_port *port, u32 number, dma_addr_t *physical)
 	u64 bus;
 	struct sim_hold *hold = hold_target(port, number, &bus, &clear);
 
-	clear &= !port->windows.harsh;
+	clear &= alias;
 	if ((!hold || !clear || sim_hold_is_noisy(hold)) &&
 	    sim_shadow_open(port, number)) {
 		if (hold)
@@ -117,9 +123,8 @@ void sim_unmap_outbound(struct rio_mport *mport, u16 destid, u64 address)
 	spin_unlock(&port->windows.lock);
 }
 
-void sim_windows_init(struct sim_port *port, bool harsh)
+void sim_windows_init(struct sim_port *port)
 {
-	port->windows.harsh = harsh;
 	spin_lock_init(&port->windows.lock);
 	INIT_DELAYED_WORK(&port->windows.sweeper, sim_shadows_tend);
 }

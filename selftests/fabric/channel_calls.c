@@ -2,7 +2,7 @@
 /*
  * The library's calls: bad arguments, buffers, threads and event loops.
  *
- * riovc-test: memory,stock,i386,ppc selftests/plans/mixed.yaml
+ * riovc-test: memory,stock,i386,ppc selftests/plans/mixed.yaml --alias
  */
 #include <poll.h>
 #include <sys/epoll.h>

@@ -2,7 +2,7 @@
 /*
  * Data crosses a channel whole, for each pair of mport kinds.
  *
- * riovc-test: memory,stock,i386,ppc,debug selftests/plans/mixed.yaml
+ * riovc-test: memory,stock,i386,ppc,debug selftests/plans/mixed.yaml --alias
  */
 #include <sys/stat.h>
 

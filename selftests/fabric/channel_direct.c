@@ -2,7 +2,7 @@
 /*
  * The direct path through the public calls, with real threads and processes.
  *
- * riovc-test: memory,stock,i386,ppc,debug selftests/plans/mixed.yaml
+ * riovc-test: memory,stock,i386,ppc,debug selftests/plans/mixed.yaml --alias
  */
 #include <poll.h>
 

@@ -64,7 +64,8 @@ pack_modules() {
 	for module in idtcps idt_gen2 idt_gen3; do
 		add_module fabric-modules "$module"
 	done
-	add_module fabric-modules riovc_sim "harsh=$harsh${RIOVC_SEED:+ seed=$((RIOVC_SEED & 0xffffffff))}"
+	add_module fabric-modules riovc_sim \
+		"harsh=$harsh alias=$alias${RIOVC_SEED:+ seed=$((RIOVC_SEED & 0xffffffff))}"
 	[[ ! $scan ]] || add_module client-modules rio-scan scan=1
 	[[ ! $driver ]] || add_module client-modules riovc
 }
