@@ -84,6 +84,16 @@ static int get_coherent(struct device *parent, struct riovc_block *block,
 	return result ? refuse(why, -ENOMEM, explain_shortage(block->size)) : 0;
 }
 
+/* A 32-bit kernel's page tables would drop the high bits, and so map RAM. */
+static bool can_be_mapped(u64 physical)
+{
+#ifndef CONFIG_64BIT
+	if (physical >> MAX_POSSIBLE_PHYSMEM_BITS)
+		return false;
+#endif
+	return physical <= iomem_resource.end;
+}
+
 static int check_reserved(const struct riovc_device *device,
 			  const struct riovc_memory *memory, const char **why)
 {
@@ -97,7 +107,7 @@ static int check_reserved(const struct riovc_device *device,
 		return refuse(
 			why, -EINVAL,
 			"reserved memory must be whole pages, aligned to the window's size");
-	if (last != (phys_addr_t)last || last > iomem_resource.end ||
+	if (!can_be_mapped(last) ||
 	    (!device->translated && last > dma_get_mask(device->parent)))
 		return refuse(
 			why, -ERANGE,
