@@ -92,8 +92,8 @@ void riovc_view_conceal(void *context, u32 handle)
 	if (!view)
 		return;
 
-	unmap_mapping_range(&file->mappings, riovc_region_offset(handle),
-			    (loff_t)view->pages << PAGE_SHIFT, true);
+	/* In pages: some 32-bit kernels cut an offset in bytes to 32 bits. */
+	unmap_mapping_pages(&file->mappings, view->first, view->pages, true);
 	kref_put(&view->kref, free_view);
 }
 
