@@ -207,6 +207,18 @@ void riovc_landings_recalled(struct riovc_core *core,
 	}
 }
 
+/* There may be no other traffic to show that the peer has died, or is back. */
+static void recall(struct riovc_core *core, const struct landing *landing)
+{
+	if (!landing->peer->present) {
+		riovc_peer_wanted(core, landing->peer);
+		return;
+	}
+	riovc_notify_peer(core, landing->peer, RIOVC_FRAME_RECALL,
+			  landing->peer_token, landing->token);
+	riovc_peer_sent(core, landing->peer);
+}
+
 static void take_step(struct riovc_core *core, struct landing *landing)
 {
 	if (landing->state != LANDING_OFFERED) {
@@ -214,10 +226,8 @@ static void take_step(struct riovc_core *core, struct landing *landing)
 		riovc_request_service(core);
 		return;
 	}
-	/* An absent peer is not called for this; it is asked once it is back. */
-	if (landing->peer->present && core->state == MAILBOX_OPEN)
-		riovc_notify_peer(core, landing->peer, RIOVC_FRAME_RECALL,
-				  landing->peer_token, landing->token);
+	if (core->state == MAILBOX_OPEN)
+		recall(core, landing);
 	landing->delay = min_t(u32, 2 * landing->delay, RECALL_TICKS_MAX);
 	landing->due = core->ticks + landing->delay;
 }

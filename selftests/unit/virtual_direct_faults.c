@@ -143,6 +143,43 @@ VIRTUAL_TEST(direct, pages_come_back_from_a_writer_that_has_rebooted)
 	EXPECT_EQ(2, fill_arenas(self->rig, self->b, self->freescale, fresh, 2));
 }
 
+VIRTUAL_TEST(direct, pages_come_back_after_an_outage_that_both_ends_left)
+{
+	struct pipe old[2], fresh[2];
+	struct virtual_process *successor;
+
+	ASSERT_EQ(2, fill_arenas(self->rig, self->a, self->freescale, old, 2));
+	virtual_link(self->rig, node(A), false);
+	virtual_run(self->rig, MS(20000));
+	virtual_kill(self->a);
+	virtual_kill(self->freescale);
+	virtual_run(self->rig, MS(2000));
+	virtual_link(self->rig, node(A), true);
+	virtual_run(self->rig, MS(10000));
+
+	successor = talker_process(self->rig, node(FREESCALE), 0, 0);
+	EXPECT_EQ(2, fill_arenas(self->rig, self->b, successor, fresh, 2));
+}
+
+/* Each failed send costs the messages that are queued for other nodes. */
+VIRTUAL_TEST(direct, a_dead_writer_is_not_sent_recalls_for_ever)
+{
+	struct pipe pipe = stream_of(FULL, 100);
+	u64 failed;
+
+	pipe_open(&pipe, self->rig, self->a, self->b, "recalled");
+	ASSERT_TRUE(settle(&pipe));
+	self->a->stopped = true;
+	virtual_kill(self->b);
+	virtual_run(self->rig, MS(200));
+	virtual_link(self->rig, node(A), false);
+	virtual_run(self->rig, MS(10000));
+
+	failed = node_counters(self->rig, B).tx_failed;
+	virtual_run(self->rig, MS(60000));
+	EXPECT_EQ(failed, node_counters(self->rig, B).tx_failed);
+}
+
 /* The model fails the run if memory is freed under a transfer. */
 VIRTUAL_TEST(direct, either_end_may_die_in_the_middle_of_a_dma)
 {
