@@ -49,7 +49,10 @@ struct dma_job {
 int riovc_dma_get(struct riovc_core *core, const char **why);
 void riovc_dma_put(struct riovc_core *core);
 
-/* Under the lock, in any context. The job starts soon. */
-void riovc_dma_queue(struct riovc_core *core, struct dma_job *job);
+/* Under the lock. NULL for lack of memory. A lane lasts as long as the core. */
+struct dma_lane *riovc_lane_get(struct riovc_core *core, u16 destid);
+/* Under the lock, in any context. The job starts soon. @lane is its peer's. */
+void riovc_dma_queue(struct riovc_core *core, struct dma_lane *lane,
+		     struct dma_job *job);
 
 #endif

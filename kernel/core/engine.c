@@ -18,7 +18,6 @@ void riovc_dma_init(struct riovc_core *core)
 	u32 channel, index;
 
 	INIT_LIST_HEAD(&dma->backlog);
-	INIT_LIST_HEAD(&dma->unplaced);
 	for (channel = 0; channel < ENGINES_MAX; channel++) {
 		dma->engines[channel].bit = BIT(channel);
 		for (index = 0; index < RIOVC_TRANSFERS_PER_CHANNEL; index++) {
@@ -145,7 +144,7 @@ void riovc_dma_put(struct riovc_core *core)
 bool riovc_dma_tick(struct riovc_core *core)
 {
 	struct dma_core *dma = &core->dma;
-	bool waiting = !list_empty(&dma->unplaced);
+	bool waiting = false;
 	u32 channel;
 
 	for (channel = 0; dma->open >> channel; channel++) {
@@ -156,7 +155,7 @@ bool riovc_dma_tick(struct riovc_core *core)
 		if (is_spare(core, channel))
 			riovc_request_service(core);
 	}
-	if (waiting || dma->busy || !list_empty(&dma->backlog)) {
+	if (dma->busy || !list_empty(&dma->backlog)) {
 		dma->check_wanted = true;
 		riovc_pump_request(core);
 	}
@@ -218,8 +217,9 @@ static struct dma_job *first_waiting(struct dma_core *dma)
 	struct dma_lane *lane = list_first_entry_or_null(&dma->backlog,
 							 struct dma_lane, node);
 
-	return list_first_entry_or_null(lane ? &lane->jobs : &dma->unplaced,
-					struct dma_job, node);
+	if (!lane)
+		return NULL;
+	return list_first_entry(&lane->jobs, struct dma_job, node);
 }
 
 void riovc_dma_flush(struct riovc_core *core)

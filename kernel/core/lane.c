@@ -54,9 +54,11 @@ void riovc_lanes_free(struct riovc_core *core)
 	}
 }
 
-static void admit(struct riovc_core *core, struct dma_job *job,
-		  struct dma_lane *lane, struct list_head *list)
+void riovc_lane_add(struct riovc_core *core, struct dma_lane *lane,
+		    struct dma_job *job)
 {
+	if (list_empty(&lane->jobs))
+		list_add_tail(&lane->node, &core->dma.backlog);
 	job->lane = lane;
 	job->issued = 0;
 	job->piece = 0;
@@ -64,33 +66,21 @@ static void admit(struct riovc_core *core, struct dma_job *job,
 	job->transfers = 0;
 	job->fault = RIOVC_DMA_OK;
 	job->endpoint->jobs++;
-	list_add_tail(&job->node, list);
+	list_add_tail(&job->node, &lane->jobs);
 	riovc_tick_hurry(core);
 }
 
-void riovc_lane_add(struct riovc_core *core, struct dma_lane *lane,
-		    struct dma_job *job)
+void riovc_dma_queue(struct riovc_core *core, struct dma_lane *lane,
+		     struct dma_job *job)
 {
-	if (list_empty(&lane->jobs))
-		list_add_tail(&lane->node, &core->dma.backlog);
-	admit(core, job, lane, &lane->jobs);
-}
-
-void riovc_dma_queue(struct riovc_core *core, struct dma_job *job)
-{
-	struct dma_lane *lane = riovc_lane_get(core, job->destid);
-
-	if (lane)
-		riovc_lane_add(core, lane, job);
-	else
-		admit(core, job, NULL, &core->dma.unplaced);
+	riovc_lane_add(core, lane, job);
 	riovc_pump_request(core);
 }
 
 static void unlist(struct dma_job *job)
 {
 	list_del_init(&job->node);
-	if (job->lane && list_empty(&job->lane->jobs))
+	if (list_empty(&job->lane->jobs))
 		list_del_init(&job->lane->node);
 }
 

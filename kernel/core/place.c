@@ -32,6 +32,7 @@ struct place_job {
 struct placer {
 	struct attachment *attachment;
 	struct riovc_core *core;
+	struct dma_lane *lane;
 	struct list_head node; /* in direct.placing */
 	u64 address;
 	u32 slots;
@@ -106,7 +107,7 @@ static void start_job(struct placer *placer)
 		 placer->frames_started != placer->frames_queued &&
 		 frame_at(placer, placer->frames_started)->sequence ==
 			 ++sequence);
-	riovc_dma_queue(placer->core, dma);
+	riovc_dma_queue(placer->core, placer->lane, dma);
 }
 
 static void end_job(struct dma_job *dma, enum riovc_dma_fault fault)
@@ -194,7 +195,9 @@ int riovc_placer_create(struct attachment *attachment, u32 slots,
 {
 	struct riovc_endpoint *endpoint = attachment->region.endpoint;
 	const u32 entries = min_t(u32, slots, QUEUE_MAX);
+	struct dma_lane *lane;
 	struct placer *placer;
+	unsigned long flags;
 	unsigned int i;
 	int error;
 
@@ -203,6 +206,13 @@ int riovc_placer_create(struct attachment *attachment, u32 slots,
 		return riovc_refuse(
 			&endpoint->why, -EINVAL,
 			"the slots are a power of two up to 16384 that fits the landing");
+
+	/* Now, since a job that could not be queued would end out of turn. */
+	env_lock(&endpoint->core->lock, flags);
+	lane = riovc_lane_get(endpoint->core, destid);
+	env_unlock(&endpoint->core->lock, flags);
+	if (!lane)
+		return -ENOMEM;
 	placer = env_zalloc(sizeof(*placer) +
 			    entries * sizeof(placer->frames[0]));
 	if (!placer)
@@ -215,6 +225,7 @@ int riovc_placer_create(struct attachment *attachment, u32 slots,
 
 	placer->attachment = attachment;
 	placer->core = endpoint->core;
+	placer->lane = lane;
 	placer->address = offer->arena + offer->offset;
 	placer->slots = slots;
 	placer->entries = entries;

@@ -177,21 +177,12 @@ static void watch_backlog(struct riovc_core *core)
 static void watch(struct riovc_core *core)
 {
 	struct dma_core *dma = &core->dma;
-	struct dma_job *job, *next;
 	struct dma_engine *engine;
-	struct list_head unplaced;
 	u32 rest;
 
 	for (rest = dma->busy; (engine = next_engine(dma, &rest));)
 		watch_engine(core, engine);
 	watch_backlog(core);
-
-	/* Ending one may queue it again, for the next tick. */
-	INIT_LIST_HEAD(&unplaced);
-	while (!list_empty(&dma->unplaced))
-		list_move_tail(dma->unplaced.next, &unplaced);
-	list_for_each_entry_safe(job, next, &unplaced, node)
-		riovc_lane_cancel(core, job, RIOVC_DMA_REFUSED);
 }
 
 static void settle(struct riovc_core *core)

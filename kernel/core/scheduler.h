@@ -70,7 +70,6 @@ struct dma_engine {
 
 struct dma_core {
 	struct list_head backlog; /* lanes, served in turn */
-	struct list_head unplaced; /* jobs for which there was no lane */
 	/* These have a bit for each engine. */
 	u32 open;
 	u32 busy;
@@ -97,9 +96,7 @@ static inline struct dma_slot *engine_slot(struct dma_engine *engine, u32 at)
 	return &engine->slots[at % RIOVC_TRANSFERS_PER_CHANNEL];
 }
 
-/* lane.c. Getting one fails only for lack of memory. */
-struct dma_lane *riovc_lane_get(struct riovc_core *core, u16 destid);
-/* As riovc_dma_queue(), but the caller sees to the pump. */
+/* lane.c. As riovc_dma_queue(), but the caller sees to the pump. */
 void riovc_lane_add(struct riovc_core *core, struct dma_lane *lane,
 		    struct dma_job *job);
 /* Start no more of @job. It ends at once, unless an engine has a part. */

@@ -59,7 +59,7 @@ static bool runs_whole(struct riovc_endpoint *endpoint, u32 limit)
 			.length = RIOVC_PAYLOAD_MAX,
 		};
 	ends = 0;
-	riovc_dma_queue(host.core, &job);
+	riovc_dma_queue(host.core, riovc_lane_get(host.core, 0), &job);
 	for (host_settle(); (transfer = host_running(0)); host_succeed(0)) {
 		REQUIRE(!ends && transfer->address == at);
 		REQUIRE(transfer->length <= limit);

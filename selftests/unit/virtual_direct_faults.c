@@ -5,7 +5,23 @@
  *
  * riovc-test: unit -
  */
+#include "kernel/core/internal.h"
 #include "selftests/support/virtual_direct.h"
+
+/* This core's next allocation of a lane fails. */
+static const struct riovc_core *starved;
+
+void *calloc(size_t count, size_t size)
+{
+	void *memory;
+
+	if (starved && starved->lock.held && size == sizeof(struct dma_lane)) {
+		starved = NULL;
+		return NULL;
+	}
+	memory = reallocarray(NULL, count, size);
+	return memory ? memset(memory, 0, count * size) : NULL;
+}
 
 static void drop_doorbells(struct virtual_rig *rig, u32 id, u32 percent)
 {
@@ -209,6 +225,18 @@ VIRTUAL_TEST(direct, either_end_may_die_in_the_middle_of_a_dma)
 	}
 	EXPECT_TRUE(receive_more(&bystander.reader, 10));
 	EXPECT_EQ(0, bystander.reader.resets);
+}
+
+TEST_F_TIMEOUT(direct, without_memory_for_a_lane_nothing_is_placed, 30)
+{
+	struct pipe pipe = stream_of(65536, 400);
+
+	pipe_open(&pipe, self->rig, self->a, self->b, "scarce");
+	starved = virtual_core(self->rig, node(A));
+	EXPECT_TRUE(settle(&pipe));
+	EXPECT_EQ(NULL, starved);
+	EXPECT_EQ(0, COUNT(pipe.writer, FRAMES_PLACED));
+	EXPECT_EQ(0, pipe.writer.resets);
 }
 
 static int call(const struct talker *talker, u32 command, u32 kind, u64 size,
