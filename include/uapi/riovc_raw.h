@@ -187,7 +187,7 @@ struct riovc_subscribe {
  * @write_type: for requests that say RIOVC_WRITE_DEFAULT
  * @reserved: zero
  * @in_flight: bytes: longer transfers are cut, and run one after another. 0
- *	for no limit.
+ *	for no limit. From 256 up, a part of a 256-byte packet counts as a whole.
  * @alignment: of addresses and lengths: a power of two up to 256, or 0
  */
 struct riovc_limits {

@@ -20,6 +20,8 @@
 #define SPLIT_MIN 0x4000
 #define SPLIT_ALIGN 0x1000
 #define ALIGNMENT_MAX 256
+/* An engine ends a packet at each multiple of this in the peer's addresses. */
+#define PACKET_SIZE 256
 
 struct dma_lane *riovc_lane_get(struct riovc_core *core, u16 destid)
 {
@@ -257,6 +259,32 @@ static struct dma_engine *choose_engine(struct riovc_core *core,
 	return engine;
 }
 
+/*
+ * A peer runs out of room for packets, however short they are. So a part of one
+ * counts as a whole. A gap in local memory ends a packet too, so a transfer
+ * stops at any that could add one.
+ */
+static u32 in_flight_limit(const struct dma_job *job)
+{
+	const u32 page_size = job->endpoint->core->config.page_size;
+	const struct riovc_piece *piece = &job->pieces[job->piece];
+	const u32 address = job->address + job->issued;
+	u32 limit = job->lane->in_flight;
+	u32 local;
+
+	if (limit < PACKET_SIZE)
+		return limit;
+	limit -= limit % PACKET_SIZE + address % PACKET_SIZE;
+	limit = min_t(u32, limit, piece->length - job->piece_issued);
+	if (!piece->memory || piece->memory->kind != RIOVC_MEMORY_PINNED)
+		return limit;
+
+	local = piece->memory->origin + piece->offset + job->piece_issued;
+	if ((local - address) % PACKET_SIZE)
+		limit = min_t(u32, limit, page_size - local % page_size);
+	return limit;
+}
+
 static u32 transfer_limit(const struct dma_job *job, bool split)
 {
 	u32 limit = RIOVC_TRANSFER_MAX;
@@ -266,7 +294,7 @@ static u32 transfer_limit(const struct dma_job *job, bool split)
 
 		limit = max_t(u32, ALIGN(part, SPLIT_ALIGN), SPLIT_MIN);
 	} else if (job->lane->in_flight) {
-		limit = job->lane->in_flight;
+		limit = in_flight_limit(job);
 	}
 	limit = min_t(u32, limit, RIOVC_TRANSFER_MAX);
 	return min_t(u32, limit, job->length - job->issued);

@@ -147,6 +147,13 @@ VIRTUAL_TEST(fabric, limits_keep_an_fpga_from_stalling)
 	EXPECT_TRUE(finish(self->rig, &bench, 1));
 	ASSERT_EQ(0, port_call(self->ports[HOST], RIOVC_IOC_LIMITS, &limits));
 	EXPECT_EQ(32 * 256, limits.in_flight);
+
+	/* From there, 8 KiB would be 33 packets. */
+	MOVE(bench, .destid = FPGA, .address = FPGA_RAM + 8,
+	     .length = 64 * KIB);
+	MOVE(bench, .destid = FPGA, .address = FPGA_RAM + 128,
+	     .length = 8 * KIB);
+	EXPECT_TRUE(finish(self->rig, &bench, 3));
 }
 
 VIRTUAL_TEST(fabric, a_bad_request_names_its_rule)

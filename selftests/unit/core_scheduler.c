@@ -191,6 +191,37 @@ TEST_F(dma, a_limit_cuts_transfers_and_keeps_to_one_channel)
 	EXPECT_EQ(1, host_open_channels());
 }
 
+/* If no two pages are neighbours on the bus, each one's end ends a packet. */
+static u32 packets_of(const struct riovc_transfer *transfer)
+{
+	const struct riovc_piece *piece = transfer->pieces;
+	const u64 local = piece->memory->origin + piece->offset;
+	u32 packets = 1;
+
+	for (u32 i = 1; i < transfer->length; i++)
+		packets += !((transfer->address + i) % 256) ||
+			   !((local + i) % (4 * KIB));
+	return packets;
+}
+
+TEST_F(dma, a_limit_bounds_the_packets_of_scattered_pages)
+{
+	struct riovc_register pinned = { .region.size = MIB, .address = MIB };
+
+	ASSERT_EQ(0, port_call(self->port, RIOVC_IOC_REGISTER, &pinned));
+	ASSERT_EQ(0, CALL(self->port, RIOVC_IOC_LIMITS, limits, .destid = 2,
+			  .flags = RIOVC_LIMITS_SET, .in_flight = 8 * KIB));
+	for (u32 i = 0; i < 9; i++) {
+		PUSH(&self->rings, .region = pinned.region.handle, .destid = 2,
+		     .offset = i % 3 * 8, .address = i / 3 * 8,
+		     .length = 64 * KIB);
+		ASSERT_EQ(0, rings_submit(&self->rings));
+		for (; host_running(0); host_succeed(0))
+			ASSERT_LE(packets_of(host_running(0)), 32);
+	}
+	EXPECT_EQ(9, done(self));
+}
+
 TEST_F(dma, peers_take_turns_at_a_single_channel)
 {
 	u32 before = 0;
