@@ -37,17 +37,37 @@ void riovc_ring_reader(const struct riovc_binding *binding, u8 kind)
 		   binding->direct.offers[kind].doorbell);
 }
 
+/*
+ * A doorbell is a delay with interrupts off, and a message holds over a hundred
+ * ARMs. So they get one for each message of a batch, and a call that receives
+ * spans at most two batches. The writer's POLL makes up for the rest.
+ */
+static bool may_answer_arm(struct riovc_core *core)
+{
+	struct direct_core *direct = &core->direct;
+	const u32 batch = (u32)core->counters.rx_messages / RECEIVE_BUDGET;
+
+	if (direct->arm_batch != batch || direct->arm_tick != core->ticks) {
+		direct->arm_batch = batch;
+		direct->arm_tick = core->ticks;
+		direct->arm_rings = 0;
+	}
+	return direct->arm_rings++ < RECEIVE_BUDGET;
+}
+
 /* The writer may have stored and gone off to compute, so we answer for it. */
 void riovc_arm_writer(const struct riovc_binding *binding,
 		      const struct riovc_arm *arm)
 {
 	struct riovc_status *status = riovc_binding_status(binding);
 	const u8 kind = arm->kind % RIOVC_MAPPED_KINDS;
+	const u32 from = be32_to_cpu(arm->from);
 
 	WRITE_ONCE(status->wake_until[kind], be32_to_cpu(arm->until));
 	/* Pairs with the process's, between the same two fields. */
 	smp_mb();
-	if ((s32)(READ_ONCE(status->stored[kind]) - be32_to_cpu(arm->from)) > 0)
+	if ((s32)(READ_ONCE(status->stored[kind]) - from) > 0 &&
+	    may_answer_arm(binding->endpoint->core))
 		riovc_ring_reader(binding, kind);
 }
 

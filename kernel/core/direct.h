@@ -40,6 +40,9 @@ struct direct_core {
 	struct list_head attachments;
 	struct list_head placing; /* placers with something to do */
 	u32 last_bell;
+	u32 arm_rings; /* that ARMs have asked for, in this batch and tick */
+	u32 arm_batch;
+	u32 arm_tick;
 };
 
 void riovc_direct_init(struct riovc_core *core);

@@ -23,6 +23,8 @@
 #define INBOUND_ENTRIES 128
 /* Small, since the Freescale driver leaks a page per entry at each close. */
 #define OUTBOUND_ENTRIES 64
+/* Messages per riovc_receive(), which bounds the time with interrupts off. */
+#define RECEIVE_BUDGET 16
 #define NOTICE_ENTRIES 1024
 #define BINDING_BUCKETS 4096
 #define PEER_BUCKETS 256

@@ -5,8 +5,6 @@
  */
 #include "kernel/core/internal.h"
 
-/* Messages per call, which bounds the time spent with interrupts off. */
-#define RECEIVE_BUDGET 16
 /* A lost BYE leaves the peer sending to a closed mailbox. */
 #define BYE_COPIES 3
 

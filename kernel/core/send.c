@@ -12,6 +12,8 @@
 #define PACK_MAX 512
 /* Descriptors per call, which bounds the time spent with interrupts off. */
 #define SEND_BUDGET 1024
+/* Of that budget, since the host waits some microseconds between doorbells. */
+#define BELL_COST 64
 #define DATA_FLAGS (RIOVC_DESC_MORE | RIOVC_DESC_ACK | RIOVC_DESC_PLACE)
 
 struct message {
@@ -304,8 +306,11 @@ static bool send_message(struct riovc_endpoint *endpoint, int *budget)
 		}
 		WRITE_ONCE(tx->own, tx->own + 1);
 		--*budget;
-		if (!binding)
+		if (!binding) {
+			if (desc.type == RIOVC_FRAME_BELL)
+				*budget -= BELL_COST - 1;
 			continue;
+		}
 
 		message.peer = binding->peer;
 		message.control = desc.type != RIOVC_FRAME_DATA;

@@ -239,6 +239,63 @@ TEST_F_TIMEOUT(direct, without_memory_for_a_lane_nothing_is_placed, 30)
 	EXPECT_EQ(0, pipe.writer.resets);
 }
 
+#define FLOOD 200
+
+/* How many doorbells A rings at once for a flood of @desc from @talker. */
+static u64 rings_for(const struct talker *talker, struct riovc_desc desc)
+{
+	struct endpoint *endpoint = talker->channel->flow.endpoint;
+	const u64 before = node_counters(talker->rig, A).tx_doorbells;
+
+	desc.binding = talker->channel->flow.handle;
+	for (u32 i = 0; i < FLOOD; i++) {
+		const u32 index = endpoint->send_producer++ % SEND_ENTRIES;
+
+		endpoint->send_ring[index] = desc;
+		endpoint->slots[index].cluster = NULL;
+	}
+	endpoint->shared->tx.producer = endpoint->send_producer;
+	endpoint->port->ops->kick(endpoint->port);
+	virtual_run(talker->rig, MS(1));
+	return node_counters(talker->rig, A).tx_doorbells - before;
+}
+
+/* On a board each one is a delay with interrupts off. */
+VIRTUAL_TEST(direct, a_flood_of_bells_is_rung_a_few_at_a_time)
+{
+	const struct riovc_desc bell = { .type = RIOVC_FRAME_BELL, .length = 1 };
+	struct pipe pipe = stream_of(FULL, 100);
+	u64 before;
+
+	pipe_open(&pipe, self->rig, self->a, self->b, "bells");
+	ASSERT_TRUE(settle(&pipe));
+	before = node_counters(self->rig, A).tx_doorbells;
+	EXPECT_LE(rings_for(&pipe.writer, bell), 64);
+	virtual_run(self->rig, MS(100));
+	EXPECT_GE(node_counters(self->rig, A).tx_doorbells, before + FLOOD);
+	EXPECT_TRUE(send_more(&pipe, 100));
+}
+
+VIRTUAL_TEST(direct, a_flood_of_arms_rings_only_a_few)
+{
+	struct riovc_desc desc = { .type = RIOVC_FRAME_ARM,
+				   .length = sizeof(struct riovc_arm) };
+	const struct riovc_arm arm = { .from = cpu_to_be32(SEQUENCE_FIRST) };
+	struct pipe pipe = stream_of(FULL, 1000);
+
+	pipe_open(&pipe, self->rig, self->a, self->b, "arms");
+	ASSERT_TRUE(settle(&pipe));
+	memcpy(desc.body, &arm, sizeof(arm));
+	for (u32 round = 0; round < 2; round++) {
+		const u64 rings = rings_for(&pipe.reader, desc);
+
+		EXPECT_GT(rings, 0);
+		EXPECT_LE(rings, 32);
+		virtual_run(self->rig, MS(100));
+	}
+	EXPECT_TRUE(send_more(&pipe, 100));
+}
+
 static int call(const struct talker *talker, u32 command, u32 kind, u64 size,
 		u32 slots)
 {
