@@ -188,7 +188,8 @@ struct riovc_subscribe {
  * @reserved: zero
  * @in_flight: bytes: longer transfers are cut, and run one after another. 0
  *	for no limit. From 256 up, a part of a 256-byte packet counts as a whole.
- * @alignment: of addresses and lengths: a power of two up to 256, or 0
+ * @alignment: of addresses and lengths, and of where a transfer starts in
+ *	registered memory: a power of two up to 256, or 0
  */
 struct riovc_limits {
 	__u32 flags;

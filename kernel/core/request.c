@@ -167,12 +167,17 @@ static enum riovc_dma_fault check_entry(const struct riovc_core *core,
 }
 
 static enum riovc_dma_fault check_peer(const struct dma_lane *lane,
-				       const struct riovc_dma_request *entry)
+				       const struct riovc_dma_request *entry,
+				       const struct riovc_memory *memory)
 {
+	u64 edges = entry->address | entry->length;
+
+	/* Its pages lie apart, and the engine ends a packet at each gap. */
+	if (memory->kind == RIOVC_MEMORY_PINNED)
+		edges |= memory->origin + entry->offset;
 	if (!lane)
 		return RIOVC_DMA_REFUSED;
-	if (lane->alignment &&
-	    (entry->address | entry->length) & (lane->alignment - 1))
+	if (lane->alignment && edges & (lane->alignment - 1))
 		return RIOVC_DMA_BAD_ALIGNMENT;
 	if ((entry->flags & (RIOVC_DMA_DOORBELL | RIOVC_DMA_READ)) ==
 		    RIOVC_DMA_DOORBELL &&
@@ -194,7 +199,7 @@ static enum riovc_dma_fault start(struct queue *queue,
 	if (fault)
 		return fault;
 	lane = riovc_lane_get(core, entry->destid);
-	fault = check_peer(lane, entry);
+	fault = check_peer(lane, entry, &buffer->memory);
 	if (fault)
 		return fault;
 

@@ -156,6 +156,31 @@ VIRTUAL_TEST(fabric, limits_keep_an_fpga_from_stalling)
 	EXPECT_TRUE(finish(self->rig, &bench, 3));
 }
 
+VIRTUAL_TEST(fabric, a_peers_alignment_holds_for_pinned_memory_too)
+{
+	static u8 memory[KIB] __aligned(8);
+	struct riovc_register pinned = { .region.size = sizeof(memory) - 1,
+					 .address = (uintptr_t)memory + 1 };
+	struct port *port = self->ports[HOST];
+	struct bench bench;
+
+	bench_open(&bench, self, PEER);
+	ASSERT_EQ(0, port_call(port, RIOVC_IOC_REGISTER, &pinned));
+	ASSERT_EQ(0, CALL(port, RIOVC_IOC_LIMITS, limits, .destid = PEER,
+			  .flags = RIOVC_LIMITS_SET, .alignment = 8));
+	for (u32 offset = 0; offset < 8; offset += 7)
+		PUSH(&bench.dma, .user = offset, .region = pinned.region.handle,
+		     .offset = offset, .destid = PEER, .address = WINDOW,
+		     .length = 8);
+	/* A buffer has no gaps. */
+	MOVE(bench, .offset = 1, .destid = PEER, .address = WINDOW,
+	     .length = 8);
+	ASSERT_TRUE(finish(self->rig, &bench, 2));
+	ASSERT_EQ(1, held(&bench.dma.head->failed));
+	EXPECT_EQ(RIOVC_DMA_BAD_ALIGNMENT, pop_failed(&bench.dma).fault);
+	EXPECT_EQ(7, pop_done(&bench.dma).user);
+}
+
 VIRTUAL_TEST(fabric, a_bad_request_names_its_rule)
 {
 	struct port *port = self->ports[HOST];

@@ -51,6 +51,26 @@ TEST_F(dma, packets_are_cut_by_the_fabrics_address)
 	EXPECT_EQ(-EINVAL, model_dma_submit(node(TSI_A), 7, &write, &number));
 }
 
+TEST_F(dma, a_gap_in_local_memory_ends_a_packet)
+{
+	const struct model_extent extents[] = { { BUS, 7 }, { BUS + 16, 505 } };
+	struct model_transfer request = { extents, 2,	      MODEL_NWRITE_R,
+					  WINDOW,  ID(FSL_B), NULL };
+	u32 number;
+
+	ASSERT_EQ(0, model_dma_submit(node(TSI_A), 0, &request, &number));
+	bench_settle();
+	EXPECT_EQ(3, ASK(MODEL_SHOW_PORT, TSI_A).port.counters.packets);
+
+	memset(ram[TSI_A], 0, RAM_SIZE);
+	request.kind = MODEL_NREAD;
+	ASSERT_EQ(0, model_dma_submit(node(TSI_A), 0, &request, &number));
+	bench_settle();
+	EXPECT_EQ(6, ASK(MODEL_SHOW_PORT, TSI_A).port.counters.packets);
+	EXPECT_EQ(512, arrived(TSI_A));
+	EXPECT_EQ(0, memcmp(ram[TSI_A] + 16, ram[FSL_B] + 7, 505));
+}
+
 TEST_F(dma, a_read_brings_back_what_was_written)
 {
 	ASSERT_TRUE(transfer(MODEL_NWRITE, TSI_B, WINDOW, RAM_SIZE));

@@ -127,6 +127,7 @@ struct model_job {
 	enum model_outcome outcome;
 	bool begun;
 	u32 awaited;
+	u32 asked; /* bytes past @cursor that a read has asked for */
 	struct model_device *holder; /* of its responses */
 	u32 held;
 };

@@ -101,6 +101,37 @@ static u32 stretch(struct model_cursor *cursor, u32 most, u64 *bus)
 	return min_t(u32, most, cursor->extent->length - cursor->offset);
 }
 
+/*
+ * How many of the next @most bytes to send or ask for lie side by side in local
+ * memory. A gap there starts a new descriptor, and so a new packet.
+ */
+static u32 unbroken(const struct model_job *job, u32 most)
+{
+	struct model_cursor cursor = job->cursor;
+	u32 skip, some, length;
+	u64 bus, start;
+
+	for (skip = job->asked; skip; skip -= some) {
+		some = stretch(&cursor, skip, &bus);
+		cursor.offset += some;
+	}
+	stretch(&cursor, most, &start);
+	for (length = 0; length < most; length += some) {
+		some = stretch(&cursor, most - length, &bus);
+		if (bus != start + length)
+			break;
+		cursor.offset += some;
+	}
+	return length;
+}
+
+static u32 packet_length(const struct model_job *job)
+{
+	const u32 most = model_cut(job->address, job->left);
+
+	return job->cargo == CARGO_DOORBELL ? most : unbroken(job, most);
+}
+
 /* Between a packet and the job's memory, whichever way the job goes. */
 static bool exchange(struct model_mover *mover, u8 *data, u32 length)
 {
@@ -200,6 +231,8 @@ static void take_response(struct model_mover *mover,
 	else if (job->cargo == CARGO_READ && !job->outcome &&
 		 !exchange(mover, packet->data, packet->length))
 		fail(mover, OUTCOME_LOCAL, now);
+	if (job->cargo == CARGO_READ)
+		job->asked -= packet->length;
 	job->awaited--;
 	discard(mover, packet);
 }
@@ -236,7 +269,7 @@ struct model_packet *model_mover_send(struct model_mover *mover,
 static u32 send_packet(struct model_mover *mover, u64 now)
 {
 	struct model_job *job = &mover->job;
-	const u32 length = model_cut(job->address, job->left);
+	const u32 length = packet_length(job);
 	const bool write = job->cargo == CARGO_WRITE;
 	const struct model_flight flight = {
 		.cargo = job->cargo,
@@ -259,6 +292,8 @@ static u32 send_packet(struct model_mover *mover, u64 now)
 	packet->info = job->info;
 	job->address += length;
 	job->left -= length;
+	if (job->cargo == CARGO_READ)
+		job->asked += length;
 	packet->awaited = job->kind == MODEL_NWRITE_LAST_R ?
 				  !job->left :
 				  job->kind != MODEL_NWRITE;
@@ -290,6 +325,7 @@ static u32 send_bulk(struct model_mover *mover, u32 most)
 	target = way.entry->node;
 	most = min_t(u64, min_t(u64, most, job->left),
 		     model_translate(target, job->address, &remote));
+	most = unbroken(job, most);
 
 	for (; moved < most; moved += some) {
 		some = stretch(&job->cursor, most - moved, &local);
