@@ -105,6 +105,12 @@
 #define REG_PORT_CONTROL_LOCKOUT 0x00000002
 #define REG_PORT_CONTROL_SERIAL 0x00000001
 
+/* A Tsi721's DMA channels, but for the eighth, which does maintenance. */
+#define REG_TSI721_DMA_CHANNELS 7
+#define REG_TSI721_DMA_STRIDE 0x1000
+#define REG_TSI721_DMA_STATUS 0x51014
+#define REG_TSI721_DMA_STATUS_RUNNING 0x00200000
+
 /* The id for which a Tsi721 accepts messages. */
 #define REG_TSI721_INBOUND_ID 0x60020
 

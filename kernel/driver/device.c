@@ -63,8 +63,9 @@ void riovc_device_put(struct riovc_device *device)
 }
 
 /*
- * An mport's driver announces the removal first and stops its DMA engine after.
- * It does both with its device locked, so the lock tells us when it is done.
+ * An engine that did not halt before its channel was released can reach memory
+ * until the mport's driver turns bus mastering off, at the end of the removal.
+ * Its device is locked throughout, so the lock tells us when that is.
  */
 static void finish_parting(struct work_struct *work)
 {

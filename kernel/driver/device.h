@@ -41,7 +41,8 @@ struct riovc_mailbox {
  * @mailboxes: by number
  * @channels: the open DMA channels
  * @parting: the mport was removed while DMA channels were open, and its driver
- *	has yet to stop them
+ *	has yet to finish
+ * @awaited: its engines have had their time to halt
  * @kept: blocks that were released meanwhile
  * @part: ends @parting
  * @pump: calls riovc_core_pump()
@@ -61,6 +62,7 @@ struct riovc_device {
 	struct riovc_mailbox mailboxes[RIO_MAX_MBOX];
 	struct riovc_channel *channels[RIOVC_DMA_CHANNELS_MAX];
 	bool parting;
+	bool awaited;
 	struct list_head kept;
 	struct work_struct part;
 	struct tasklet_struct pump;

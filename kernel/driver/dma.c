@@ -3,11 +3,14 @@
  * The core's transfers, on the mport's dmaengine channels. Each has a slot that
  * was made when its channel was opened, so starting one allocates nothing.
  */
+#include <linux/delay.h>
 #include <linux/dmaengine.h>
 #include <linux/mm.h>
 #include <linux/rio_drv.h>
 #include <linux/scatterlist.h>
 #include <linux/slab.h>
+
+#include <common/regs.h>
 
 #include "kernel/driver/block.h"
 
@@ -15,6 +18,10 @@
 
 /* Extents meet at page boundaries, and a piece can start and end anywhere. */
 #define ENTRIES_MAX (RIOVC_TRANSFER_MAX / PAGE_SIZE + 2 * RIOVC_PIECES_MAX)
+
+/* After this long the core too takes an engine for stuck. */
+#define HALT_MS 10000
+#define HALT_POLL_MS 10
 
 /* What is left to do for an entry when its transfer is over. */
 enum care {
@@ -315,11 +322,54 @@ static void free_channel(struct riovc_device *device, u32 number)
 	device->channels[number] = NULL;
 }
 
+/* Any of them, since dmaengine does not number them as the hardware does. */
+static bool engines_run(struct rio_mport *mport)
+{
+	u32 number, value;
+
+	/* One that was unplugged reads as all ones. */
+	if (rio_local_read_config_32(mport, REG_DEVICE_IDENTITY, &value) ||
+	    value != REG_IDENTITY_TSI721)
+		return false;
+	for (number = 0; number < REG_TSI721_DMA_CHANNELS; number++) {
+		const u32 offset = REG_TSI721_DMA_STATUS +
+				   number * REG_TSI721_DMA_STRIDE;
+
+		if (!rio_local_read_config_32(mport, offset, &value) &&
+		    value & REG_TSI721_DMA_STATUS_RUNNING)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * With its interrupts off an engine halts after its present transfer, but only
+ * its register says so. One idle reading could be the gap before a last tasklet
+ * starts another.
+ */
+static void await_engines(struct riovc_device *device)
+{
+	const unsigned long limit = jiffies + msecs_to_jiffies(HALT_MS);
+	u32 idle = 0;
+
+	if (device->awaited)
+		return;
+	device->awaited = true;
+	while (idle < 2 && time_before(jiffies, limit)) {
+		msleep(HALT_POLL_MS);
+		idle = engines_run(device->mport) ? 0 : idle + 1;
+	}
+	if (!idle)
+		dev_err(&device->mport->dev,
+			"riovc must release a DMA channel that may be stuck\n");
+}
+
 /*
  * To terminate or release a busy channel stops nothing, and ruins it for its
- * next user, so we keep it. A removed mport has no next user. Its interrupts
- * are off, so the channel would stay busy for ever, and dmaengine warns of one
- * that is still held. That one is released, and its memory kept.
+ * next user, so we keep it. That is no choice at removal: a channel that is
+ * still held leaves the freed mport on dmaengine's list. But one that runs when
+ * it is released is never suspended, and its interrupts stay registered. So
+ * wait for it to halt, and keep its memory in case it does not.
  */
 static void close_channel(void *host, u32 number, bool busy)
 {
@@ -335,6 +385,8 @@ static void close_channel(void *host, u32 number, bool busy)
 		return;
 	}
 
+	if (busy)
+		await_engines(device);
 	rio_release_dma(channel->chan);
 	if (!device->parting)
 		free_channel(device, number);

@@ -52,6 +52,9 @@ static struct rio_dbell *unlink_range(struct rio_mport *mport, u16 first)
  * The mport drivers walk the ranges without a lock, and rio_release_inb_dbell()
  * poisons and frees one under their feet. It also leaks the resource. Programs
  * come and go while doorbells arrive, so do its work with a grace period.
+ *
+ * Tsi721 walks from a workqueue without rcu_read_lock(). Under full preemption
+ * a walk that stays preempted for the whole grace period is not covered.
  */
 void riovc_doorbells_release(void *host, u16 first, u16 last)
 {

@@ -356,6 +356,8 @@ static int request_channel(struct dma_chan *public)
 	struct channel *channel = to_channel(public);
 	unsigned int i;
 
+	if (channel->descriptors)
+		return -EBUSY;
 	channel->descriptors = kcalloc(
 		MODEL_DMA_DEPTH, sizeof(*channel->descriptors), GFP_KERNEL);
 	if (!channel->descriptors)
@@ -373,14 +375,40 @@ static int request_channel(struct dma_chan *public)
 	return MODEL_DMA_DEPTH;
 }
 
+static void free_descriptors(struct channel *channel)
+{
+	unsigned int i;
+
+	for (i = 0; channel->descriptors && i < MODEL_DMA_DEPTH; i++)
+		kfree(channel->descriptors[i].spilled);
+	kfree(channel->descriptors);
+	channel->descriptors = NULL;
+}
+
+static bool is_running(const struct channel *channel)
+{
+	struct model_node *node = channel->dma->port->node;
+	const struct descriptor *last;
+
+	if (list_empty(&channel->queue) || channel->dead)
+		return false;
+	last = list_last_entry(&channel->queue, struct descriptor, link);
+	return last->number != model_dma_completed(node, index_of(channel));
+}
+
+/*
+ * During a removal the engine runs on, and so keeps its descriptors. The real
+ * driver then neither suspends it nor frees its interrupts.
+ */
 static void release_channel(struct dma_chan *public)
 {
 	struct channel *channel = to_channel(public);
 	const unsigned long flags = lock(channel);
-	unsigned int i;
+	const bool removing = channel->dma->stopped;
 
-	if (deactivate(channel))
+	if (removing ? is_running(channel) : deactivate(channel))
 		accuse(channel, MODEL_DMA_RELEASED);
+	channel->active = false;
 	INIT_LIST_HEAD(&channel->queue);
 	INIT_LIST_HEAD(&channel->spare);
 	unlock(channel, flags);
@@ -388,10 +416,8 @@ static void release_channel(struct dma_chan *public)
 	/* Wait for a callback that is running. */
 	tasklet_disable(&channel->dma->tasklet);
 	tasklet_enable(&channel->dma->tasklet);
-	for (i = 0; channel->descriptors && i < MODEL_DMA_DEPTH; i++)
-		kfree(channel->descriptors[i].spilled);
-	kfree(channel->descriptors);
-	channel->descriptors = NULL;
+	if (!removing)
+		free_descriptors(channel);
 }
 
 static void describe(struct sim_dma *dma, struct dma_device *device)
@@ -465,6 +491,6 @@ void sim_dma_unregister(struct sim_port *port)
 		return;
 	dma_async_device_unregister(&port->mport.dma);
 	for (i = 0; i < MODEL_DMA_CHANNELS; i++)
-		release_channel(&port->dma->channels[i].public);
+		free_descriptors(&port->dma->channels[i]);
 	kfree(port->dma);
 }

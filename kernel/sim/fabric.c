@@ -66,6 +66,7 @@ static const struct model_ops model_ops = {
 	.copy_bus = sim_bus_copy,
 	.violation = log_violation,
 	.spin = spin,
+	.staged_removal = true,
 };
 
 static unsigned int mport_number(struct model_node *node)

@@ -286,10 +286,16 @@ int sim_port_announce(struct sim_port *port)
 	return error;
 }
 
+/* In the order of tsi721_remove(), and under the lock that it is called with. */
 void sim_port_remove(struct sim_port *port)
 {
+	struct device *parent = port->mport.dev.parent;
+
+	device_lock(parent);
 	sim_interrupts_stop(port);
 	sim_dma_stop(port);
 	rio_unregister_mport(&port->mport);
+	model_finish_removal(port->node);
+	device_unlock(parent);
 	destroy(port);
 }

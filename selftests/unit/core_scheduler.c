@@ -211,7 +211,7 @@ TEST_F(dma, a_limit_bounds_the_packets_of_scattered_pages)
 	ASSERT_EQ(0, port_call(self->port, RIOVC_IOC_REGISTER, &pinned));
 	ASSERT_EQ(0, CALL(self->port, RIOVC_IOC_LIMITS, limits, .destid = 2,
 			  .flags = RIOVC_LIMITS_SET, .in_flight = 8 * KIB));
-	for (u32 i = 0; i < 9; i++) {
+	for (u64 i = 0; i < 9; i++) {
 		PUSH(&self->rings, .region = pinned.region.handle, .destid = 2,
 		     .offset = i % 3 * 8, .address = i / 3 * 8,
 		     .length = 64 * KIB);

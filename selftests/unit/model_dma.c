@@ -209,4 +209,20 @@ TEST(an_unacknowledged_write_is_done_before_it_arrives)
 	EXPECT_EQ(0, arrived(TSI_B));
 }
 
+TEST(a_staged_removal_leaves_the_engine_running)
+{
+	bench_ops.staged_removal = true;
+	memory_bench(true);
+	ASSERT_EQ(0, submit(0, MODEL_NWRITE, TSI_B, WINDOW, RAM_SIZE / 2));
+	ASK(MODEL_REMOVE, TSI_A);
+	bench_settle();
+	EXPECT_EQ(RAM_SIZE / 2, arrived(TSI_B));
+	EXPECT_EQ(0, successes());
+
+	ASSERT_EQ(0, submit(0, MODEL_NWRITE, TSI_B, WINDOW, RAM_SIZE));
+	model_finish_removal(node(TSI_A));
+	bench_settle();
+	EXPECT_EQ(RAM_SIZE / 2, arrived(TSI_B));
+}
+
 TEST_HARNESS_MAIN

@@ -263,7 +263,8 @@ static u64 rings_for(const struct talker *talker, struct riovc_desc desc)
 /* On a board each one is a delay with interrupts off. */
 VIRTUAL_TEST(direct, a_flood_of_bells_is_rung_a_few_at_a_time)
 {
-	const struct riovc_desc bell = { .type = RIOVC_FRAME_BELL, .length = 1 };
+	const struct riovc_desc bell = { .type = RIOVC_FRAME_BELL,
+					 .length = 1 };
 	struct pipe pipe = stream_of(FULL, 100);
 	u64 before;
 

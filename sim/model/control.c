@@ -192,6 +192,24 @@ static int control_port(struct model_node *node, struct model_request *request)
 	return 0;
 }
 
+static void stop_mport(struct model_node *node)
+{
+	node->mport->stopped = true;
+	take_down(node->ports);
+	reset(node);
+	model_engines_stop(node->mport);
+}
+
+void model_finish_removal(struct model_node *node)
+{
+	unsigned long flags;
+
+	env_lock(&node->model->lock, flags);
+	stop_mport(node);
+	model_changed(node->model);
+	env_unlock(&node->model->lock, flags);
+}
+
 static int control_mport(struct model_node *node, struct model_request *request)
 {
 	if (!node->mport)
@@ -205,9 +223,8 @@ static int control_mport(struct model_node *node, struct model_request *request)
 
 	node->flags |= MODEL_NODE_REMOVED;
 	model_interrupt_mask(node->mport, U32_MAX);
-	take_down(node->ports);
-	reset(node);
-	model_engines_stop(node->mport);
+	if (!node->model->ops->staged_removal)
+		stop_mport(node);
 	return 0;
 }
 

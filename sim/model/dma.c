@@ -118,7 +118,7 @@ static int submit(struct model_channel *channel,
 		(struct model_descriptor){ *transfer, now, false };
 	*number = ++channel->submitted;
 
-	if (node->flags & MODEL_NODE_REMOVED) {
+	if (node->mport->stopped) {
 		abort_channel(channel);
 	} else if (!channel->mover.busy) {
 		begin(channel);

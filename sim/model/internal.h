@@ -287,6 +287,7 @@ struct model_mport {
 	u32 masked;
 	bool raised[MODEL_LINES];
 	bool started;
+	bool stopped; /* it was removed, and its engines have stopped too */
 	bool id_latched;
 
 	struct model_inbound_window inbound_windows[INBOUND_WINDOWS_MAX];

@@ -21,7 +21,7 @@ u8 *model_ram(const struct model_device *device, u64 address, u32 length)
 /* The host's memory is out of reach before the start and after a removal. */
 static bool on_bus(const struct model_node *node)
 {
-	return node->mport->started && !(node->flags & MODEL_NODE_REMOVED);
+	return node->mport->started && !node->mport->stopped;
 }
 
 static bool missing(struct model_node *node, u64 bus)

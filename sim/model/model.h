@@ -75,6 +75,12 @@ struct model_ops {
 	void (*spin)(void *host, u32 microseconds);
 	/* Optional. Sees each message as it arrives; false loses it. */
 	bool (*tap)(void *host, const struct model_message *message);
+
+	/*
+	 * MODEL_REMOVE leaves the mport's link and engines running, as a real
+	 * driver does while it tells its clients, until model_finish_removal().
+	 */
+	bool staged_removal;
 };
 
 struct model_config {
@@ -104,10 +110,12 @@ void model_run_timers(struct model *model);
 /*
  * Returns 0, or a negative errno with request->why set: -ENOENT for a node,
  * port or violation that does not exist. After MODEL_REMOVE the mport at
- * request->index has no interrupts and no link, and the host takes it from its
- * clients, which may call it until then.
+ * request->index has no interrupts and, but for staged_removal, no link. The
+ * host takes it from its clients, which may call it until then.
  */
 int model_control(struct model *model, struct model_request *request);
+/* With staged_removal. Nothing of the mport's touches memory after this. */
+void model_finish_removal(struct model_node *node);
 /* How many contract violations there have been. */
 u32 model_violations(struct model *model);
 /* Record one that only the host can see. @detail is the DMA channel. */

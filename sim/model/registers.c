@@ -200,11 +200,28 @@ static void write_port(struct model_node *node, u32 offset, u32 value)
 		port->control = value & REG_PORT_CONTROL_WRITABLE;
 }
 
+/* The channel whose status register is at @offset, or NULL. */
+static const struct model_channel *channel_of(const struct model_node *node,
+					      u32 offset)
+{
+	const u32 from = offset - REG_TSI721_DMA_STATUS;
+
+	if (!node->mport || !model_is_tsi721(node) ||
+	    from % REG_TSI721_DMA_STRIDE ||
+	    from / REG_TSI721_DMA_STRIDE >= MODEL_DMA_CHANNELS)
+		return NULL;
+	return &node->mport->channels[from / REG_TSI721_DMA_STRIDE];
+}
+
 /* Of the node that has the port @entry, by which the read arrived. */
 u32 model_register_read(struct model_port *entry, u32 offset)
 {
 	const struct model_node *node = entry->node;
 	const struct model_registers *registers = &node->registers;
+	const struct model_channel *channel = channel_of(node, offset);
+
+	if (channel)
+		return channel->mover.busy ? REG_TSI721_DMA_STATUS_RUNNING : 0;
 
 	switch (offset) {
 	case REG_DEVICE_IDENTITY:
