@@ -34,8 +34,9 @@ struct riovc_binding *riovc_direct_check(struct riovc_endpoint *endpoint,
 		*error = riovc_refuse(why, -EINVAL,
 				      "there is no such kind of landing");
 	else if (!binding || !READ_ONCE(binding->peer_token))
-		*error = riovc_refuse(why, -ENOTCONN,
-				      "this file has no such connected binding");
+		*error =
+			riovc_refuse(why, -ENOTCONN,
+				     "this file has no such connected binding");
 	else
 		return binding;
 	return NULL;

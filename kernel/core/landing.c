@@ -132,10 +132,10 @@ int riovc_landing_create(struct riovc_endpoint *endpoint,
 	landing = env_zalloc(sizeof(*landing));
 	if (!landing)
 		return -ENOMEM;
-	error = riovc_extent_get(
-		core, &landing->extent,
-		ALIGN((u32)request->region.size, core->config.page_size),
-		&endpoint->why);
+	error = riovc_extent_get(core, &landing->extent,
+				 ALIGN((u32)request->region.size,
+				       core->config.page_size),
+				 &endpoint->why);
 	if (error)
 		goto free_landing;
 
@@ -199,8 +199,9 @@ void riovc_landings_recalled(struct riovc_core *core,
 	struct landing *landing;
 
 	list_for_each_entry(landing, &core->direct.recalled, node) {
-		if (landing->state != LANDING_OFFERED || landing->peer != peer ||
-		    landing->token != token || landing->peer_token != peer_token)
+		if (landing->state != LANDING_OFFERED ||
+		    landing->peer != peer || landing->token != token ||
+		    landing->peer_token != peer_token)
 			continue;
 		landing->state = LANDING_SETTLING;
 		landing->due = core->ticks + SETTLE_TICKS;

@@ -7,16 +7,14 @@
 
 #include "kernel/core/internal.h"
 
-#define VENDOR_MASK 0x0000ffff
-#define VENDOR_FREESCALE 0x0002
-
 /* How long the peers get to answer, and their last messages to land. */
 #define LEAVE_TICKS_MAX 500
 #define LEAVE_GRACE_MS 50
 
 bool riovc_is_freescale(const struct riovc_core *core)
 {
-	return (core->identity & VENDOR_MASK) == VENDOR_FREESCALE;
+	return (core->identity & REG_IDENTITY_VENDOR) ==
+	       REG_IDENTITY_VENDOR_FREESCALE;
 }
 
 int riovc_check_mailbox(const struct riovc_core *core, u32 mailbox,

@@ -35,7 +35,8 @@ struct riovc_memory_ops {
 		       const char **why);
 	/* Also after stop, and after that file has been retired. */
 	void (*release)(void *host, struct riovc_memory *memory);
-	int (*map_inbound)(void *host, struct riovc_memory *memory, u64 address);
+	int (*map_inbound)(void *host, struct riovc_memory *memory,
+			   u64 address);
 	void (*unmap_inbound)(void *host, struct riovc_memory *memory);
 	/* Between these two, @memory of kind OUTBOUND leads to its peer. */
 	int (*map_outbound)(void *host, struct riovc_memory *memory);

@@ -54,7 +54,8 @@ static void ring_next(struct riovc_core *core)
 	peer->rings++;
 	peer->quiet_ticks = 0;
 	core->ringing = peer;
-	riovc_ring(core, peer->id, core->config.doorbell + core->config.mailbox);
+	riovc_ring(core, peer->id,
+		   core->config.doorbell + core->config.mailbox);
 }
 
 static noinline void start_watch(struct riovc_core *core,

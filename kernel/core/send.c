@@ -147,7 +147,8 @@ static u32 frame_size(const struct riovc_desc *desc)
 {
 	const u32 extra = desc->type == RIOVC_FRAME_DATA ?
 				  ack_size(desc) :
-				  sizeof(struct wire_origin) + prefix_size(desc);
+				  sizeof(struct wire_origin) +
+					  prefix_size(desc);
 
 	return sizeof(struct wire_header) +
 	       ALIGN(extra + desc->length, WIRE_ALIGN);

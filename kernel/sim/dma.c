@@ -64,6 +64,7 @@ static void accuse(const struct channel *channel,
 
 /* The real lock only keeps tasklets out, and is held across a terminate. */
 static unsigned long lock(struct channel *channel)
+	__acquires(&channel->dma->lock)
 {
 	unsigned long flags;
 
@@ -76,6 +77,7 @@ static unsigned long lock(struct channel *channel)
 }
 
 static void unlock(struct channel *channel, unsigned long flags)
+	__releases(&channel->dma->lock)
 {
 	spin_unlock_irqrestore(&channel->dma->lock, flags);
 }

@@ -20,7 +20,7 @@ const char *riovc_raw_cause_text(uint32_t cause)
 			"a transfer has at least one byte, and ends within its memory",
 		[RIOVC_DMA_BAD_ADDRESS] = "addresses have 34 bits",
 		[RIOVC_DMA_BAD_ALIGNMENT] =
-			"address and length must be multiples of the peer's alignment",
+			"address, length and any registered local address must be multiples of the peer's alignment",
 		[RIOVC_DMA_BAD_DIRECTION] =
 			"a read cannot go into read-only memory",
 		[RIOVC_DMA_UNORDERED] =

@@ -10,7 +10,6 @@
 #define DEFAULT_DEPTH 256
 #define MAILBOXES 4
 #define LENGTH_UNIT 8
-#define VENDOR_FREESCALE 0x0002
 
 _Static_assert(RIOVC_MBOX_MESSAGE_MAX == RIOVC_MESSAGE_MAX, "one limit");
 
@@ -29,7 +28,7 @@ static int learn_reach(struct riovc_mbox *mbox)
 					 &identity);
 
 	mbox->sends_to_any = (identity.value & REG_IDENTITY_VENDOR) ==
-			     VENDOR_FREESCALE;
+			     REG_IDENTITY_VENDOR_FREESCALE;
 	return error;
 }
 

@@ -36,7 +36,8 @@ static void drop_doorbells(struct virtual_rig *rig, u32 id, u32 percent)
 
 VIRTUAL_TEST(direct, a_packet_lost_in_the_middle_tears_no_message)
 {
-	struct pipe stored = stream_of(FULL, 100), placed = stream_of(65536, 10);
+	struct pipe stored = stream_of(FULL, 100),
+		    placed = stream_of(65536, 10);
 
 	pipe_open(&stored, self->rig, self->a, self->b, "stored");
 	pipe_open(&placed, self->rig, self->a, self->b, "placed");
@@ -156,7 +157,8 @@ VIRTUAL_TEST(direct, pages_come_back_from_a_writer_that_has_rebooted)
 	pipe_open(&hello, self->rig, talker_process(self->rig, node(A), 0, 0),
 		  self->b, "hello");
 	virtual_run(self->rig, MS(3000));
-	EXPECT_EQ(2, fill_arenas(self->rig, self->b, self->freescale, fresh, 2));
+	EXPECT_EQ(2,
+		  fill_arenas(self->rig, self->b, self->freescale, fresh, 2));
 }
 
 VIRTUAL_TEST(direct, pages_come_back_after_an_outage_that_both_ends_left)
@@ -301,7 +303,8 @@ static int call(const struct talker *talker, u32 command, u32 kind, u64 size,
 		u32 slots)
 {
 	struct riovc_landing request = { .region.size = size,
-					 .binding = talker->channel->flow.handle,
+					 .binding =
+						 talker->channel->flow.handle,
 					 .kind = kind,
 					 .slots = slots };
 
@@ -309,11 +312,11 @@ static int call(const struct talker *talker, u32 command, u32 kind, u64 size,
 			 &request);
 }
 
-#define REFUSES(error, words, ...)                            \
-	do {                                                  \
-		EXPECT_EQ(-(error), call(__VA_ARGS__));       \
+#define REFUSES(error, words, ...)                             \
+	do {                                                   \
+		EXPECT_EQ(-(error), call(__VA_ARGS__));        \
 		EXPECT_TRUE(strstr(riovc_last_error(), words)) \
-			TH_LOG("%s", riovc_last_error());     \
+		TH_LOG("%s", riovc_last_error());              \
 	} while (0)
 
 VIRTUAL_TEST(direct, the_driver_names_the_rule_that_a_request_breaks)
