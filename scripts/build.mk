@@ -72,7 +72,7 @@ define flavour
 $(1)/obj/selftests/%.o: EXTRA = $$(HARNESS) -Wno-missing-prototypes -fno-lto
 $(1)/obj/selftests/guest/%.o $(1)/obj/bench/%.o: IN_TREE = $$(RIO_UAPI)
 
-$(1)/obj/%.o: %.c
+$(1)/obj/%.o: %.c scripts/build.mk
 	$$(call say,CC)
 	@mkdir -p $$(@D)
 	$(Q)$(2) $(SOURCE_FLAGS) $(WARNINGS) $(3) $$(EXTRA) $$(IN_TREE) \

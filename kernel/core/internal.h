@@ -187,13 +187,13 @@ struct riovc_core {
 	u32 notice_tail;
 	struct riovc_mport_counters counters;
 
-	u8 tx_message[WIRE_MESSAGE_MAX] __aligned(64);
-	u8 rx_message[WIRE_MESSAGE_MAX] __aligned(64);
 	struct riovc_notice notices[NOTICE_ENTRIES];
 	struct riovc_peer *peers[PEER_BUCKETS];
 	struct riovc_binding *by_token[BINDING_BUCKETS];
 	struct riovc_binding *by_name[BINDING_BUCKETS];
 	struct dma_core dma;
+	u8 tx_message[WIRE_MESSAGE_MAX] __aligned(64);
+	u8 rx_message[WIRE_MESSAGE_MAX] __aligned(64);
 };
 
 /* core.c */

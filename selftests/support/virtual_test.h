@@ -150,9 +150,7 @@ static inline u32 pool_sending(const struct talker *talker)
 /* For the channels opened from now on. Call it before counting the heap. */
 static inline void allow_direct(bool allowed)
 {
-	static char on[] = "RIOVC_DIRECT=1", off[] = "RIOVC_DIRECT=0";
-
-	putenv(allowed ? on : off);
+	putenv(allowed ? "RIOVC_DIRECT=1" : "RIOVC_DIRECT=0");
 }
 
 static inline void print_seed(void)

@@ -8,15 +8,12 @@
 
 #define NOWHERE 0x40
 
-FIXTURE(dma){};
-
-FIXTURE_VARIANT(dma)
-{
-	bool timed;
-};
-
-FIXTURE_VARIANT_ADD(dma, untimed){ false };
-FIXTURE_VARIANT_ADD(dma, timed){ true };
+/* clang-format off */
+FIXTURE(dma) { int unused; };
+FIXTURE_VARIANT(dma) { bool timed; };
+FIXTURE_VARIANT_ADD(dma, untimed) { false };
+FIXTURE_VARIANT_ADD(dma, timed) { true };
+/* clang-format on */
 
 FIXTURE_SETUP(dma)
 {

@@ -336,7 +336,7 @@ VIRTUAL_TEST(direct, the_driver_names_the_rule_that_a_request_breaks)
 	REFUSES(ENOENT, "offered", writer, RIOVC_IOC_ATTACH, 2, 0, 64);
 
 	/* The writer cannot reach past what the reader's driver has said. */
-	ASSERT_EQ(0, call(reader, RIOVC_IOC_LANDING, 2, 8 * FULL, 0));
+	ASSERT_EQ(0, call(reader, RIOVC_IOC_LANDING, 2, 8ULL * FULL, 0));
 	reader->channel->direct.offers |= BIT(RIOVC_LANDING_BULK);
 	channel_owe(reader->channel, OWE_DIRECT);
 	talker_poke(&pipe.reader);

@@ -82,7 +82,7 @@ VIRTUAL_TEST(direct, a_sleeping_reader_is_rung_at_once)
 		ASSERT_TRUE(send_more(&pipe, 1));
 		/* A POLL would take 16 ms. */
 		ASSERT_LT(virtual_now(self->rig) - began, MS(2));
-		virtual_run(self->rig, MS(i % 7 * 3));
+		virtual_run(self->rig, MS(i % 7 * 3ULL));
 	}
 	EXPECT_GE(COUNT(pipe.writer, FRAMES_STORED), 300);
 	EXPECT_GE(COUNT(pipe.writer, DOORBELLS), 250);

@@ -109,7 +109,8 @@ static bool read_target(struct model_port *entry, u64 address, u8 *data,
 	u32 i;
 
 	if (!device)
-		return model_translate(node, address, &bus) >= length &&
+		return node->mport &&
+		       model_translate(node, address, &bus) >= length &&
 		       model_bus_read(node, bus, data, length);
 	if (!in_registers(device, address, length))
 		return model_bus_read(node, address, data, length);
@@ -133,7 +134,8 @@ static bool write_target(struct model_node *node, u64 address, const u8 *data,
 	u32 i;
 
 	if (!device)
-		return model_translate(node, address, &bus) >= length &&
+		return node->mport &&
+		       model_translate(node, address, &bus) >= length &&
 		       model_bus_write(node, bus, data, length);
 	if (!in_registers(device, address, length))
 		return model_bus_write(node, address, data, length);

@@ -47,7 +47,7 @@ DIRECT_TEST(scattered_user_memory_moves_to_the_byte)
 
 	pattern_write(window.data, size, 7);
 	for (u32 i = 0; i < 27; i++) {
-		const u32 offset = i * 2 * PAGE - (i ? skip + i % 3 - 1 : 0);
+		const u32 offset = 2 * PAGE * i - (i ? skip + i % 3 - 1 : 0);
 		const u32 length = 1 + i % 3 * (5 * PAGE + 1);
 
 		memset(pages, 0, size + PAGE);
