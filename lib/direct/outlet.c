@@ -7,6 +7,7 @@
 #include "lib/direct/slot.h"
 
 #define SPANS_MAX 32
+#define STREAM_MIN 1024
 /* So many losses in a row are not chance, and the mailbox does better. */
 #define STRIKES_MAX 256
 
@@ -145,7 +146,10 @@ static inline void store_frame(struct riovc_channel *channel,
 	}
 	/* First, so that a polling reader cannot take the lines in between. */
 	hash = hash_payload(data, frame->size);
-	memcpy(base + offset + payload, data, frame->size);
+	if (frame->size < STREAM_MIN)
+		memcpy(base + offset + payload, data, frame->size);
+	else
+		slot_stream(base + offset + payload, data, frame->size);
 	slot_write(base + offset,
 		   slot_frame(frame->sequence, frame->size, flags), ack, hash);
 	*span = (struct port_span){ offset, payload + frame->size };

@@ -70,6 +70,9 @@ static inline u32 slot_payload_offset(u32 length)
 		       SLOT_LINE;
 }
 
+/* Pads to a whole line with zeroes. The header may overtake these stores. */
+void slot_stream(u8 *to, const u8 *from, u32 length);
+
 static inline u32 slot_offset(u32 slots, u32 sequence)
 {
 	return (sequence & (slots - 1)) * SLOT_SIZE;
