@@ -16,7 +16,7 @@
 #include <riovc/riovc.h>
 
 #define SMALL 64
-#define BATCH 32
+#define BATCH 64
 #define WARM_UP 20000
 #define PATIENCE_MS 20000
 
@@ -215,7 +215,7 @@ static void send_stream(const struct workload *load, u64 from, u64 to)
  * A new pool holds zeroes, so this gives the message's number. The compiler
  * makes vectors of the inner loop.
  */
-static u64 sum_of(const u64 *word, size_t length)
+static inline u64 sum_of(const u64 *word, size_t length)
 {
 	const u64 *end = word + length / sizeof(*word);
 	u64 sums[8] = {}, sum = 0;
@@ -233,6 +233,15 @@ static u64 sum_of(const u64 *word, size_t length)
 	return sum;
 }
 
+/* As an application would, this knows the length of its short messages. */
+static u64 number_in(const struct riovc_buf *buf)
+{
+	const size_t length = riovc_buf_size(buf);
+
+	return length == SMALL ? sum_of(riovc_buf_data(buf), SMALL) :
+				 sum_of(riovc_buf_data(buf), length);
+}
+
 static void receive_stream(u64 from, u64 to)
 {
 	struct riovc_buf *bufs[BATCH];
@@ -244,8 +253,7 @@ static void receive_stream(u64 from, u64 to)
 		int i;
 
 		for (i = 0; i < count; i++)
-			if (sum_of(riovc_buf_data(bufs[i]),
-				   riovc_buf_size(bufs[i])) != from++)
+			if (number_in(bufs[i]) != from++)
 				errx(2, "a message is wrong");
 		riovc_release_batch(bufs, count);
 	}
@@ -278,7 +286,7 @@ static const struct workload workloads[] = {
 	{ "lat", run_latency, SMALL, 1000000, 0, false },
 	{ "lat-sleeping", run_latency, SMALL, 10000, 0, true },
 	{ "lat-socket", run_socket, SMALL, 10000, 0, true },
-	{ "rate", run_stream, SMALL, 10000000, 256, false },
+	{ "rate", run_stream, SMALL, 10000000, 512, false },
 	{ "rate-window-64", run_stream, SMALL, 10000000, 0, false },
 	{ "bw", run_stream, RIOVC_SEGMENT_MIN, 1000000, 0, false },
 };

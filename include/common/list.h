@@ -47,6 +47,19 @@ static inline void list_del_init(struct list_head *node)
 	INIT_LIST_HEAD(node);
 }
 
+/* Move the entries from @first to @last, which are neighbours in one list. */
+static inline void list_bulk_move_tail(struct list_head *head,
+				       struct list_head *first,
+				       struct list_head *last)
+{
+	first->prev->next = last->next;
+	last->next->prev = first->prev;
+	first->prev = head->prev;
+	first->prev->next = first;
+	last->next = head;
+	head->prev = last;
+}
+
 static inline void list_move_tail(struct list_head *node,
 				  struct list_head *head)
 {

@@ -11,15 +11,12 @@ static struct riovc_context *context_of_buf(const struct riovc_buf *buf)
 void riovc_release_batch(struct riovc_buf *const *bufs, unsigned int count)
 {
 	struct riovc_context *context;
-	unsigned int i;
 
 	if (!count)
 		return;
 	context = context_of_buf(bufs[0]);
 	context_enter(context, RIOVC_NOWAIT);
-	for (i = 0; i < count; i++)
-		if (likely(bufs[i]->flags & MBLK_HELD))
-			message_release(bufs[i]);
+	message_release_batch(bufs, count);
 	context_leave(context);
 }
 

@@ -167,6 +167,10 @@ int riovc_alloc_batch(struct riovc_channel *channel, size_t length,
 	if (!error)
 		error = check_length(channel, length,
 				     channel->receiver.message_max);
+	if (!error && length <= RIOVC_PAYLOAD_MAX)
+		done = mblk_get_ready(&channel->engine->mblks,
+				      &channel->flow.endpoint->pool, length,
+				      bufs, count);
 	while (!error && done < count) {
 		struct riovc_buf *message = message_alloc(channel, length);
 
@@ -223,8 +227,8 @@ int riovc_recv_batch(struct riovc_channel *channel, struct riovc_buf **bufs,
 
 	if (!error)
 		error = await_message(channel, &wait);
-	while (!error && done < count && !list_empty(&channel->receiver.ready))
-		bufs[done++] = message_take(channel);
+	if (!error)
+		done = message_take_batch(channel, bufs, count);
 	context_leave(wait.context);
 	return done ? (int)done : error;
 }

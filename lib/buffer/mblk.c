@@ -60,7 +60,7 @@ inline struct riovc_buf *mblk_get(struct mblk_cache *cache,
 	return buf;
 }
 
-static inline void put_segment(struct riovc_buf *buf)
+inline void mblk_put_segment(struct riovc_buf *buf)
 {
 	struct cluster *cluster = buf->cluster;
 
@@ -77,15 +77,15 @@ static noinline void put_chain(struct riovc_buf *buf)
 	while (buf) {
 		struct riovc_buf *next = buf->next;
 
-		put_segment(buf);
+		mblk_put_segment(buf);
 		buf = next;
 	}
 }
 
-void mblk_put(struct riovc_buf *buf)
+inline void mblk_put(struct riovc_buf *buf)
 {
 	if (buf && !buf->next)
-		put_segment(buf);
+		mblk_put_segment(buf);
 	else
 		put_chain(buf);
 }
@@ -151,6 +151,33 @@ struct riovc_buf *mblk_get_message(struct mblk_cache *cache, struct pool *pool,
 	if (likely(message))
 		message->length = length;
 	return message;
+}
+
+u32 mblk_get_ready(struct mblk_cache *cache, struct pool *pool, u16 length,
+		   struct riovc_buf **messages, u32 count)
+{
+	const unsigned int size_class = cluster_class(length);
+	struct cluster *cluster = pool->free[size_class];
+	struct riovc_buf *buf = cache->free;
+	u32 done;
+
+	count = min_t(u32, count, pool_room(pool, size_class, CLUSTER_SEND));
+	for (done = 0; done < count && buf && cluster; done++) {
+		struct riovc_buf *message = buf;
+
+		buf = buf->next;
+		message->next = NULL;
+		message->cluster = cluster;
+		message->size = length;
+		message->length = length;
+		message->flags = MBLK_HELD;
+		messages[done] = message;
+		cluster_take(&cluster, CLUSTER_SEND);
+	}
+	cache->free = buf;
+	pool->free[size_class] = cluster;
+	pool->used[CLUSTER_SEND] += done * cluster_size(size_class);
+	return done;
 }
 
 struct riovc_buf *mblk_clone(const struct riovc_buf *message)

@@ -49,12 +49,17 @@ struct riovc_buf *mblk_get(struct mblk_cache *cache, struct cluster *cluster,
 			   u16 size);
 /* Frees @buf, if any, and the segments after it. */
 void mblk_put(struct riovc_buf *buf);
+/* The same for one that is known to be alone. */
+void mblk_put_segment(struct riovc_buf *buf);
 /* The same for all that @queue holds. */
 void mblk_put_queue(struct list_head *queue);
 
 /* A message of @length bytes from @pool, or if that is NULL from the heap. */
 struct riovc_buf *mblk_get_message(struct mblk_cache *cache, struct pool *pool,
 				   u32 length);
+/* Up to @count of one segment, for the application, without growing anything. */
+u32 mblk_get_ready(struct mblk_cache *cache, struct pool *pool, u16 length,
+		   struct riovc_buf **messages, u32 count);
 struct riovc_buf *mblk_clone(const struct riovc_buf *message);
 void mblk_trim(struct riovc_buf *message, u32 length);
 

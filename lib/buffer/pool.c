@@ -91,16 +91,6 @@ static bool may_carve(const struct pool *pool, unsigned int size_class)
 		pool->carved_small < pool->limit / 4);
 }
 
-static struct cluster *take(struct cluster **list, enum cluster_use use)
-{
-	struct cluster *cluster = *list;
-
-	*list = cluster->next;
-	cluster->references = 1;
-	cluster->use = use;
-	return cluster;
-}
-
 static noinline struct cluster *search(struct pool *pool,
 				       unsigned int size_class,
 				       enum cluster_use use)
@@ -114,7 +104,7 @@ static noinline struct cluster *search(struct pool *pool,
 		if (likely(*list) || (may_carve(pool, size_class) &&
 				      !carve(pool, size_class, list))) {
 			pool->used[use] = used;
-			return take(list, use);
+			return cluster_take(list, use);
 		}
 	}
 	return NULL;
@@ -129,12 +119,13 @@ struct cluster *pool_get(struct pool *pool, unsigned int size_class,
 	if (unlikely(!pool->free[size_class] || used > pool->limit / 2))
 		return search(pool, size_class, use);
 	pool->used[use] = used;
-	return take(&pool->free[size_class], use);
+	return cluster_take(&pool->free[size_class], use);
 }
 
 struct cluster *pool_get_bounce(struct pool *pool)
 {
-	return pool->bounce ? take(&pool->bounce, CLUSTER_BOUNCE) : NULL;
+	return pool->bounce ? cluster_take(&pool->bounce, CLUSTER_BOUNCE) :
+			      NULL;
 }
 
 struct cluster *cluster_on_heap(u32 length)
@@ -149,26 +140,30 @@ struct cluster *cluster_on_heap(u32 length)
 	return cluster;
 }
 
-void cluster_put(struct cluster *cluster)
+static noinline void release_unpooled(struct cluster *cluster)
+{
+	if (cluster->use == CLUSTER_BOUNCE) {
+		cluster->next = cluster->pool->bounce;
+		cluster->pool->bounce = cluster;
+	} else {
+		free(cluster);
+	}
+}
+
+inline void cluster_put(struct cluster *cluster)
 {
 	struct pool *pool = cluster->pool;
-	struct cluster **list;
 
 	if (--cluster->references)
 		return;
 
 	if (likely(cluster->use < CLUSTER_BOUNCE)) {
 		pool->used[cluster->use] -= cluster_size(cluster->size_class);
-		list = &pool->free[cluster->size_class];
+		cluster->next = pool->free[cluster->size_class];
+		pool->free[cluster->size_class] = cluster;
 	} else if (cluster->use == CLUSTER_LANDED) {
 		landing_put(cluster->landing);
-		return;
-	} else if (cluster->use == CLUSTER_BOUNCE) {
-		list = &pool->bounce;
 	} else {
-		free(cluster);
-		return;
+		release_unpooled(cluster);
 	}
-	cluster->next = *list;
-	*list = cluster;
 }

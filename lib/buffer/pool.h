@@ -67,6 +67,25 @@ static inline struct cluster *pool_cluster_at(const struct pool *pool,
 			(first->size_class + RIOVC_CLUSTER_SHIFT));
 }
 
+static inline struct cluster *cluster_take(struct cluster **list,
+					   enum cluster_use use)
+{
+	struct cluster *cluster = *list;
+
+	*list = cluster->next;
+	cluster->references = 1;
+	cluster->use = use;
+	return cluster;
+}
+
+/* How many more clusters of a class this use may have. */
+static inline u32 pool_room(const struct pool *pool, unsigned int size_class,
+			    enum cluster_use use)
+{
+	return (pool->limit / 2 - pool->used[use]) >>
+	       (size_class + RIOVC_CLUSTER_SHIFT);
+}
+
 /* After a failure, too, the pool needs pool_destroy(). */
 int pool_init(struct pool *pool, struct port *port, u8 *base, u32 limit);
 void pool_destroy(struct pool *pool);

@@ -289,21 +289,28 @@ static inline struct riovc_buf *sender_peek(const struct sender *sender)
 		       NULL;
 }
 
-/* That frame is on its way. */
-static inline void sender_launch(struct riovc_channel *channel,
-				 struct riovc_buf *frame)
+/* The next @count frames have their order, and have moved to the flight. */
+static inline void sender_launched(struct riovc_channel *channel, u32 count)
 {
 	struct sender *sender = &channel->sender;
 
-	list_move_tail(&frame->node, &sender->flight);
-	frame->order = ++sender->order;
-	sender->sent++;
+	sender->order += count;
+	sender->sent += count;
 	if (sender->wary)
-		sender->wary--;
+		sender->wary -= min_t(u32, sender->wary, count);
 	if (!sender_allowed(sender))
 		channel->stats[RIOVC_STAT_CONGESTIONS]++;
-	if (sender->queued - sender->sent == sender->window - 1)
+	if (sender->window - 1 - (sender->queued - sender->sent) < count)
 		channel_signal(channel, RIOVC_WRITABLE);
+}
+
+/* The frame that sender_peek() gave is on its way. */
+static inline void sender_launch(struct riovc_channel *channel,
+				 struct riovc_buf *frame)
+{
+	list_move_tail(&frame->node, &channel->sender.flight);
+	frame->order = channel->sender.order + 1;
+	sender_launched(channel, 1);
 }
 
 static inline void sender_await_ack(struct riovc_channel *channel)
@@ -334,6 +341,26 @@ void receiver_frame(struct riovc_channel *channel,
 		    const struct riovc_desc *desc, struct cluster *landed);
 /* Drop what can never become a message, and with @all the messages too. */
 void receiver_purge(struct receiver *receiver, bool all);
+
+/* A run is messages of one frame each, from receiver.total up to @end. */
+void receiver_end_run(struct riovc_channel *channel, u32 end);
+
+static inline bool receiver_takes_runs(const struct riovc_channel *channel)
+{
+	const struct receiver *receiver = &channel->receiver;
+
+	return channel->connected && !channel->closing &&
+	       !channel->peer_closed && !receiver->partial &&
+	       receiver->total == receiver->highest;
+}
+
+static inline void receiver_add_to_run(struct receiver *receiver,
+				       struct riovc_buf *message)
+{
+	message->length = message->size;
+	message->weight = 1;
+	list_add_tail(&message->node, &receiver->ready);
+}
 
 /* acker.c */
 void acker_start(struct riovc_channel *channel);
@@ -375,7 +402,11 @@ static inline bool acker_is_plain(const struct riovc_channel *channel)
 /* message.c: messages as they pass to and from the application. */
 struct riovc_buf *message_alloc(struct riovc_channel *channel, u32 length);
 struct riovc_buf *message_take(struct riovc_channel *channel);
+u32 message_take_batch(struct riovc_channel *channel,
+		       struct riovc_buf **messages, u32 count);
 void message_send(struct riovc_channel *channel, struct riovc_buf *message);
 void message_release(struct riovc_buf *message);
+/* Skips those that are not held. */
+void message_release_batch(struct riovc_buf *const *messages, u32 count);
 
 #endif

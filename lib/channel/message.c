@@ -76,7 +76,33 @@ struct riovc_buf *message_take(struct riovc_channel *channel)
 	return message;
 }
 
-void message_send(struct riovc_channel *channel, struct riovc_buf *message)
+u32 message_take_batch(struct riovc_channel *channel,
+		       struct riovc_buf **messages, u32 count)
+{
+	struct list_head *ready = &channel->receiver.ready, *node = ready->next;
+	u64 bytes = 0;
+	u32 done;
+
+	for (done = 0; done < count && node != ready; done++) {
+		struct riovc_buf *message = list_entry(node, struct riovc_buf,
+						       node);
+
+		node = node->next;
+		message->owner = channel;
+		message->flags = MBLK_HELD;
+		bytes += message->length;
+		messages[done] = message;
+	}
+	ready->next = node;
+	node->prev = ready;
+	channel->held += done;
+	channel->stats[RIOVC_STAT_MESSAGES_RECEIVED] += done;
+	channel->stats[RIOVC_STAT_BYTES_RECEIVED] += bytes;
+	return done;
+}
+
+inline void message_send(struct riovc_channel *channel,
+			 struct riovc_buf *message)
 {
 	settle(message);
 	sender_queue(channel, message);
@@ -86,4 +112,33 @@ void message_release(struct riovc_buf *message)
 {
 	settle(message);
 	mblk_put(message);
+}
+
+static bool was_received_on(const struct riovc_buf *message,
+			    const struct riovc_channel *channel)
+{
+	return message->owner == channel && message->flags == MBLK_HELD;
+}
+
+/* Of a run from one channel, only the last needs to settle with it. */
+void message_release_batch(struct riovc_buf *const *messages, u32 count)
+{
+	struct riovc_buf *const *end = messages + count;
+
+	for (; messages != end; messages++) {
+		struct riovc_buf *message = *messages;
+		struct riovc_channel *channel = message->owner;
+
+		if (unlikely(!(message->flags & MBLK_HELD)))
+			continue;
+		if (channel && messages + 1 != end && messages[1] != message &&
+		    message->flags == MBLK_HELD &&
+		    was_received_on(messages[1], channel)) {
+			channel->receiver.used -= message->weight;
+			channel->held--;
+			mblk_put(message);
+		} else {
+			message_release(message);
+		}
+	}
 }

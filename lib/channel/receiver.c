@@ -200,3 +200,20 @@ void receiver_frame(struct riovc_channel *channel,
 	}
 	acker_update(channel);
 }
+
+noinline void receiver_end_run(struct riovc_channel *channel, u32 end)
+{
+	struct receiver *receiver = &channel->receiver;
+	const u32 count = end - receiver->total;
+
+	/* The frame before the run came at this time too, so there was no pause. */
+	if (channel->acker.boundary - receiver->total < count) {
+		receiver->highest = channel->acker.boundary;
+		acker_arrival(channel, receiver->highest);
+	}
+	receiver->used += count;
+	receiver->total = end;
+	receiver->highest = end;
+	channel_signal(channel, RIOVC_READABLE);
+	acker_update(channel);
+}

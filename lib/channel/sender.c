@@ -54,7 +54,8 @@ void sender_resume(struct riovc_channel *channel)
 		flow_has_data(&channel->flow);
 }
 
-void sender_queue(struct riovc_channel *channel, struct riovc_buf *message)
+inline void sender_queue(struct riovc_channel *channel,
+			 struct riovc_buf *message)
 {
 	struct sender *sender = &channel->sender;
 	const u32 length = message->length;
@@ -208,25 +209,33 @@ void sender_timeout(struct riovc_channel *channel)
 static u32 retire(struct riovc_channel *channel, u32 total, u32 latest)
 {
 	struct sender *sender = &channel->sender;
+	struct list_head *node = sender->flight.next;
+	u32 count = total - sender->acked, messages = 0;
+	u64 bytes = 0;
 
-	for (; sender->acked != total; sender->acked++) {
-		struct riovc_buf *frame = list_first_entry(
-			&sender->flight, struct riovc_buf, node);
+	for (; count; count--) {
+		struct riovc_buf *frame = list_entry(node, struct riovc_buf,
+						     node);
 
 		if (frame->flags & MBLK_DIRECT)
 			channel->direct.strikes = 0;
 		else if (before(latest, frame->order))
 			latest = frame->order;
 		if (!(frame->flags & MBLK_MORE)) {
-			sender->settled++;
-			channel->stats[RIOVC_STAT_MESSAGES_ACKED]++;
-			channel->stats[RIOVC_STAT_BYTES_ACKED] += frame->length;
+			messages++;
+			bytes += frame->length;
 		}
-		if (sender->repair == &frame->node)
-			sender->repair = frame->node.next;
-		list_del(&frame->node);
-		mblk_put(frame);
+		if (unlikely(sender->repair == node))
+			sender->repair = node->next;
+		node = node->next;
+		mblk_put_segment(frame);
 	}
+	sender->flight.next = node;
+	node->prev = &sender->flight;
+	sender->acked = total;
+	sender->settled += messages;
+	channel->stats[RIOVC_STAT_MESSAGES_ACKED] += messages;
+	channel->stats[RIOVC_STAT_BYTES_ACKED] += bytes;
 	return latest;
 }
 

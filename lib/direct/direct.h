@@ -42,6 +42,7 @@ struct inlet {
 	u32 armed_until;
 	u16 reach; /* how many stores one ARM covers */
 	u16 naps; /* since the last one */
+	bool streaming; /* frames last came in a run */
 	u8 refusal;
 };
 

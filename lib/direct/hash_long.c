@@ -9,7 +9,7 @@
 
 #include "lib/direct/hash.h"
 
-u64 hash_long(const void *data, size_t length)
+noinline u64 hash_long(const void *data, size_t length)
 {
 	return XXH3_64bits(data, length);
 }

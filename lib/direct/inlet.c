@@ -7,6 +7,8 @@
 #include "lib/channel/channel.h"
 #include "lib/direct/slot.h"
 
+/* Slots. At the highest rate, about as far as memory is slow. */
+#define READ_AHEAD 12
 #define WIPE_INTERVAL (1U << 30)
 
 enum slot_state {
@@ -35,36 +37,50 @@ static inline struct ack_head ack_of(u64 word)
 }
 
 /* Each word of the header is read once, so only what was checked counts. */
-static inline enum slot_state take_slot(struct riovc_channel *channel,
-					struct cluster *cluster, u8 *slot,
-					u64 frame)
+static inline enum slot_state check_slot(struct cluster *cluster, u8 *slot,
+					 u64 frame, u64 *ack)
 {
 	const struct slot_header *header = (const void *)slot;
 	const u16 length = frame >> 16;
 	u8 *payload = slot + slot_payload_offset(length);
-	struct riovc_desc desc;
-	struct ack_head head;
-	u64 ack;
 
 	if (unlikely(cluster->references))
 		return SLOT_EMPTY;
 	/* Pairs with the writer's, where that is a processor's. */
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
-	ack = slot_word(&header->ack);
+	*ack = slot_word(&header->ack);
 	if (unlikely(length > RIOVC_PAYLOAD_MAX ||
 		     slot_word(&header->checksum) !=
-			     slot_checksum(frame, ack,
+			     slot_checksum(frame, *ack,
 					   hash_payload(payload, length))))
 		return SLOT_DAMAGED;
-
 	cluster->data = payload;
+	return SLOT_TAKEN;
+}
+
+static inline enum slot_state take_slot(struct riovc_channel *channel,
+					struct cluster *cluster, u8 *slot,
+					u64 frame)
+{
+	struct riovc_desc desc;
+	struct ack_head head;
+	u64 ack;
+	const enum slot_state state = check_slot(cluster, slot, frame, &ack);
+
+	if (state != SLOT_TAKEN)
+		return state;
 	desc.flags = (u8)frame;
-	desc.length = length;
+	desc.length = frame >> 16;
 	desc.sequence = frame >> 32;
 	head = ack_of(ack);
 	memcpy(desc.body, &head, sizeof(head));
 	take(channel, &desc, cluster);
 	return SLOT_TAKEN;
+}
+
+static inline u8 *slot_of(const struct landing *landing, u32 sequence)
+{
+	return landing->region.base + slot_offset(landing->slots, sequence);
 }
 
 static inline enum slot_state try_slot(struct riovc_channel *channel,
@@ -77,7 +93,7 @@ static inline enum slot_state try_slot(struct riovc_channel *channel,
 
 	if (!landing || unlikely(channel->closing))
 		return SLOT_EMPTY;
-	slot = landing->region.base + slot_offset(landing->slots, sequence);
+	slot = slot_of(landing, sequence);
 	/* So that the two lines of a short message come together. */
 	__builtin_prefetch(slot + SLOT_LINE);
 	frame = slot_word((const u64 *)slot);
@@ -85,6 +101,52 @@ static inline enum slot_state try_slot(struct riovc_channel *channel,
 		return SLOT_EMPTY;
 	return take_slot(channel, landing_cluster(landing, sequence), slot,
 			 frame);
+}
+
+static inline void prefetch_slot(const struct landing *landing, u32 sequence)
+{
+	const u8 *slot = slot_of(landing, sequence);
+
+	__builtin_prefetch(slot);
+	__builtin_prefetch(slot + SLOT_LINE);
+}
+
+/* Whole messages in order, with no flag: all that a stream has, and in bulk. */
+static noinline __attribute__((flatten)) void take_run(
+	struct riovc_channel *channel)
+{
+	struct inlet *inlet = &channel->direct.inlets[RIOVC_LANDING_FRAMES];
+	struct landing *landing = inlet->landing;
+	struct mblk_cache *mblks = &channel->engine->mblks;
+	struct receiver *receiver = &channel->receiver;
+	const u32 limit = channel->acker.limit;
+	u32 sequence;
+
+	if (!receiver_takes_runs(channel))
+		return;
+	for (sequence = 0; sequence < READ_AHEAD; sequence++)
+		prefetch_slot(landing, receiver->total + sequence);
+	for (sequence = receiver->total; sequence != limit; sequence++) {
+		struct cluster *cluster = landing_cluster(landing, sequence);
+		u8 *slot = slot_of(landing, sequence);
+		const u64 frame = slot_word((const u64 *)slot);
+		struct riovc_buf *message;
+		u64 ack;
+
+		if (frame >> 32 != sequence || (u16)frame)
+			break;
+		prefetch_slot(landing, sequence + READ_AHEAD);
+		if (check_slot(cluster, slot, frame, &ack) != SLOT_TAKEN)
+			break;
+		message = mblk_get(mblks, cluster, frame >> 16);
+		if (unlikely(!message))
+			break;
+		landing_take(cluster);
+		receiver_add_to_run(receiver, message);
+	}
+	inlet->streaming = sequence != receiver->total;
+	if (inlet->streaming)
+		receiver_end_run(channel, sequence);
 }
 
 /* Each ACK overwrites the last, and says all that it did. */
@@ -116,12 +178,16 @@ static inline void look_for_ack(struct riovc_channel *channel)
 
 void inlet_look(struct riovc_channel *channel)
 {
-	u32 next;
+	const u32 first = channel->receiver.highest;
+	u32 next = first;
 
-	do
-		next = channel->receiver.highest;
 	while (try_slot(channel, next) == SLOT_TAKEN &&
-	       channel->receiver.highest != next);
+	       channel->receiver.highest != next) {
+		if (next != first ||
+		    channel->direct.inlets[RIOVC_LANDING_FRAMES].streaming)
+			take_run(channel);
+		next = channel->receiver.highest;
+	}
 	look_for_ack(channel);
 }
 
@@ -223,9 +289,7 @@ static noinline void wipe_old_headers(struct inlet *inlet, u32 total)
 
 	inlet->wiped_at = total;
 	for (i = 0; landing && i < landing->slots; i++) {
-		struct slot_header *header =
-			(void *)(landing->region.base +
-				 slot_offset(landing->slots, i));
+		struct slot_header *header = (void *)slot_of(landing, i);
 
 		if (before(slot_word(&header->frame) >> 32, total))
 			*header = (struct slot_header){};

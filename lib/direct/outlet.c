@@ -7,7 +7,9 @@
 #include "lib/direct/slot.h"
 
 #define SPANS_MAX 32
-#define STREAM_MIN 1024
+/* Less than this reaches a polling reader sooner through the caches. */
+#define STREAM_BYTES_MIN 1024
+#define STREAM_FRAMES_MIN 8
 /* So many losses in a row are not chance, and the mailbox does better. */
 #define STRIKES_MAX 256
 
@@ -129,6 +131,26 @@ static void tell_driver(struct riovc_channel *channel,
 	channel_owe(channel, OWE_DIRECT);
 }
 
+/* In two parts that may overlap, so that the lengths are constant. */
+static inline void copy_ends(u8 *to, const u8 *from, size_t length, size_t part)
+{
+	memcpy(to, from, part);
+	memcpy(to + length - part, from + length - part, part);
+}
+
+static inline void copy_short(u8 *to, const u8 *from, size_t length)
+{
+	if (length >= 32 && length <= 64) {
+		copy_ends(to, from, length, 32);
+	} else if (length > 64 && length <= 128) {
+		copy_ends(to, from, length, 64);
+	} else {
+		/* If gcc knows a bound, it inlines a slow string instruction. */
+		asm("" : "+r"(length));
+		memcpy(to, from, length);
+	}
+}
+
 static inline void store_frame(struct riovc_channel *channel,
 			       struct riovc_buf *frame, u8 *base,
 			       struct port_span *span)
@@ -146,10 +168,10 @@ static inline void store_frame(struct riovc_channel *channel,
 	}
 	/* First, so that a polling reader cannot take the lines in between. */
 	hash = hash_payload(data, frame->size);
-	if (frame->size < STREAM_MIN)
-		memcpy(base + offset + payload, data, frame->size);
+	if (frame->size < STREAM_BYTES_MIN)
+		copy_short(base + offset + payload, data, frame->size);
 	else
-		slot_stream(base + offset + payload, data, frame->size);
+		stream_payload(base + offset + payload, data, frame->size);
 	slot_write(base + offset,
 		   slot_frame(frame->sequence, frame->size, flags), ack, hash);
 	*span = (struct port_span){ offset, payload + frame->size };
@@ -167,6 +189,71 @@ static inline struct riovc_buf *next_to_store(struct riovc_channel *channel)
 	return frame;
 }
 
+/* How many frames from @frame on have credit and a clear slot. */
+static u32 storable(const struct riovc_channel *channel)
+{
+	const struct sender *sender = &channel->sender;
+	const u32 clear = channel->direct.outlets[RIOVC_LANDING_FRAMES].limit;
+
+	return min_t(u32,
+		     min_t(u32, sender->queued - sender->sent,
+			   sender_allowed(sender)),
+		     clear - sender->sent);
+}
+
+/* Short messages in a row, @most at most. Returns how many there were. */
+static noinline __attribute__((flatten)) u32 store_run(
+	struct riovc_channel *channel, struct riovc_buf *first, u32 most,
+	u8 *base, struct port_span *spans)
+{
+	const u32 slots = channel->direct.outlets[RIOVC_LANDING_FRAMES].slots;
+	const u32 order = channel->sender.order + 1;
+	struct short_slot composed[SPANS_MAX];
+	struct list_head *node = &first->node;
+	u32 count;
+
+	for (count = 0; count < most; count++, node = node->next) {
+		struct riovc_buf *frame = list_entry(node, struct riovc_buf,
+						     node);
+		struct short_slot *slot = &composed[count];
+		const u8 *data = frame->cluster->data;
+		const u32 length = frame->length;
+
+		if (length > SLOT_SHORT_MAX)
+			break;
+		memset(slot->payload, 0, SLOT_LINE - sizeof(slot->header));
+		memset((u8 *)slot + SLOT_LINE, 0, SLOT_LINE);
+		copy_short(slot->payload, data, length);
+		slot_write(slot, slot_frame(frame->sequence, length, 0), 0,
+			   hash_payload(data, length));
+		spans[count] =
+			(struct port_span){ slot_offset(slots, frame->sequence),
+					    sizeof(slot->header) + length };
+		frame->flags = MBLK_STORED;
+		frame->order = order + count;
+	}
+	stream_slots(base, spans, composed, count);
+	list_bulk_move_tail(&channel->sender.flight, &first->node, node->prev);
+	sender_launched(channel, count);
+	return count;
+}
+
+/* Returns how many frames it stored, from @frame on. */
+static inline u32 store_some(struct riovc_channel *channel,
+			     struct riovc_buf *frame, u32 most, u8 *base,
+			     struct port_span *spans)
+{
+	const u32 ready = storable(channel);
+
+	if (ready >= STREAM_FRAMES_MIN && frame->length <= SLOT_SHORT_MAX &&
+	    !acker_has_rider(channel))
+		return store_run(channel, frame, min_t(u32, ready, most), base,
+				 spans);
+	store_frame(channel, frame, base, spans);
+	sender_launch(channel, frame);
+	return 1;
+}
+
 void outlet_store(struct riovc_channel *channel)
 {
 	struct port_region *region =
@@ -182,8 +269,8 @@ void outlet_store(struct riovc_channel *channel)
 		unsigned int count = 0;
 
 		do {
-			store_frame(channel, frame, base, &spans[count++]);
-			sender_launch(channel, frame);
+			count += store_some(channel, frame, SPANS_MAX - count,
+					    base, spans + count);
 			frame = next_to_store(channel);
 		} while (frame && count < SPANS_MAX);
 		port->ops->flush(port, region, spans, count);

@@ -5,6 +5,7 @@
 
 #include "lib/channel/frames.h"
 #include "lib/direct/hash.h"
+#include "lib/port/port.h"
 
 /* Whole pairs of cache lines, and no multiple of a cache's way. */
 #define SLOT_SIZE 4224U
@@ -63,15 +64,23 @@ static inline void slot_write(void *slot, u64 frame, u64 ack, u64 payload_hash)
 }
 
 /* A short payload shares the header's lines; a long one is aligned. */
+struct short_slot {
+	struct slot_header header;
+	u8 payload[SLOT_PAIR - sizeof(struct slot_header)];
+} __aligned(SLOT_LINE);
+
+#define SLOT_SHORT_MAX (sizeof(struct short_slot) - sizeof(struct slot_header))
+
 static inline u32 slot_payload_offset(u32 length)
 {
-	return length <= SLOT_PAIR - sizeof(struct slot_header) ?
-		       sizeof(struct slot_header) :
-		       SLOT_LINE;
+	return length <= SLOT_SHORT_MAX ? sizeof(struct slot_header) :
+					  SLOT_LINE;
 }
 
-/* Pads to a whole line with zeroes. The header may overtake these stores. */
-void slot_stream(u8 *to, const u8 *from, u32 length);
+/* stream.c. Later stores may overtake these, until the port's flush. */
+void stream_payload(u8 *to, const u8 *from, u32 length);
+void stream_slots(u8 *base, const struct port_span *spans,
+		  const struct short_slot *slots, u32 count);
 
 static inline u32 slot_offset(u32 slots, u32 sequence)
 {

@@ -6,6 +6,7 @@
  */
 #include <poll.h>
 
+#include "lib/channel/channel.h"
 #include "selftests/fabric/pair.h"
 
 #define LONG 70000
@@ -108,6 +109,113 @@ CASE(direct, damaged_writes_are_seen_and_repaired)
 	ASSERT_TRUE(reaches(&self->pair, LONG, RIOVC_STAT_FRAMES_PLACED));
 	ASSERT_TRUE(carries_stream(&self->pair, load_of(480)));
 	EXPECT_GT(riovc_stat(self->pair.in, RIOVC_STAT_DROPS_CHECKSUM), 3);
+}
+
+#define BATCH 50
+
+/* Every short length, and now and then one that breaks the run. */
+static size_t batched_length_of(u32 number)
+{
+	return number % 41 ? number % 105 : number % 5000;
+}
+
+static void *write_batches(void *argument)
+{
+	const struct stream *stream = argument;
+	struct riovc_buf *bufs[BATCH];
+	u8 data[5000];
+
+	for (u32 number = 0; number < stream->count;) {
+		for (int i = 0; i < BATCH; i++, number++) {
+			const size_t length = batched_length_of(number);
+			const u8 *from = data;
+
+			pattern_fill(data, length, number);
+			REQUIRE(!riovc_alloc(stream->channel, length, &bufs[i],
+					     PATIENCE));
+			for (struct riovc_buf *part = bufs[i]; part;
+			     part = riovc_buf_next(part)) {
+				memcpy(riovc_buf_data(part), from,
+				       riovc_buf_size(part));
+				from += riovc_buf_size(part);
+			}
+		}
+		for (int done = 0, some; done < BATCH; done += some) {
+			some = riovc_send_batch(stream->channel, bufs + done,
+						BATCH - done, PATIENCE);
+			REQUIRE(some > 0);
+		}
+	}
+	REQUIRE(!riovc_flush(stream->channel, PATIENCE));
+	return NULL;
+}
+
+/* Returns how many bytes the messages had. */
+static u64 read_batches(struct riovc_channel *channel, u32 count)
+{
+	struct riovc_buf *bufs[BATCH + 1];
+	u64 bytes = 0;
+
+	for (u32 number = 0; number < count;) {
+		const int got = riovc_recv_batch(channel, bufs, BATCH,
+						 PATIENCE);
+
+		REQUIRE(got > 0);
+		for (int i = 0; i < got; i++, number++) {
+			REQUIRE(riovc_buf_length(bufs[i]) ==
+				batched_length_of(number));
+			REQUIRE(pattern_holds(riovc_buf_data(bufs[i]),
+					      riovc_buf_size(bufs[i]), number));
+			bytes += riovc_buf_length(bufs[i]);
+		}
+		/* One that is released twice must give its credit back once. */
+		bufs[got] = bufs[got - 1];
+		riovc_release_batch(bufs, got + 1);
+	}
+	return bytes;
+}
+
+static void check_batches(struct __test_metadata *_metadata,
+			  const struct pair *pair)
+{
+	struct stream stream = { pair->out, BATCH * load_of(80) };
+	pthread_t writer;
+	s64 messages, bytes;
+
+	ASSERT_TRUE(reaches(pair, 1, RIOVC_STAT_FRAMES_STORED));
+	messages = riovc_stat(pair->in, RIOVC_STAT_MESSAGES_RECEIVED);
+	bytes = riovc_stat(pair->in, RIOVC_STAT_BYTES_RECEIVED);
+
+	writer = start_thread(write_batches, &stream);
+	bytes += read_batches(pair->in, stream.count);
+	messages += stream.count;
+	pthread_join(writer, NULL);
+
+	EXPECT_GT(riovc_stat(pair->out, RIOVC_STAT_FRAMES_STORED),
+		  stream.count / 2);
+	EXPECT_EQ(messages, riovc_stat(pair->in, RIOVC_STAT_MESSAGES_RECEIVED));
+	EXPECT_EQ(messages, riovc_stat(pair->out, RIOVC_STAT_MESSAGES_ACKED));
+	EXPECT_EQ(bytes, riovc_stat(pair->in, RIOVC_STAT_BYTES_RECEIVED));
+	EXPECT_EQ(bytes, riovc_stat(pair->out, RIOVC_STAT_BYTES_ACKED));
+	EXPECT_EQ(0, pair->in->receiver.used);
+	EXPECT_EQ(0, pair->in->held);
+}
+
+CASE(direct, batches_of_short_messages_keep_order_and_counts)
+{
+	self->pair = start_direct(variant->to, 50);
+	check_batches(_metadata, &self->pair);
+	EXPECT_EQ(0, riovc_stat(self->pair.in, RIOVC_STAT_DROPS_INVALID));
+	/* Repair would hide a bad store. A POLL may meet one that is half done. */
+	EXPECT_LT(riovc_stat(self->pair.in, RIOVC_STAT_DROPS_CHECKSUM), 10);
+}
+
+CASE(direct, batches_of_short_messages_survive_a_lossy_link)
+{
+	self->pair = start_direct(variant->to, 50);
+	set_faults(variant->to, 1, 1);
+	check_batches(_metadata, &self->pair);
+	EXPECT_GT(riovc_stat(self->pair.out, RIOVC_STAT_RETRANSMITS), 0);
 }
 
 CASE(direct, a_store_makes_the_descriptor_readable)
