@@ -1,11 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/atomic.h>
+#include <linux/irqflags.h>
 #include <linux/moduleparam.h>
 #include <linux/sysfs.h>
 
 #include "kernel/sim/account.h"
 
 bool sim_accounting;
-atomic64_t sim_cycles;
+static atomic64_t sim_cycles;
+
+/* An interrupt before the stop would count a client's time too. */
+void sim_stopwatch_start(struct sim_stopwatch *watch)
+{
+	local_irq_save(watch->flags);
+	watch->start = get_cycles();
+}
+
+void sim_stopwatch_stop(const struct sim_stopwatch *watch)
+{
+	atomic64_add(get_cycles() - watch->start, &sim_cycles);
+	local_irq_restore(watch->flags);
+}
 
 static int get_total(char *buffer, const struct kernel_param *parameter)
 {
