@@ -9,7 +9,7 @@
 
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
-CFLAGS ?= -O2 -g -flto=auto
+CFLAGS ?= -O3 -g -flto=auto -fno-plt
 LIBDIR ?= $(PREFIX)/lib
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc

@@ -45,6 +45,7 @@ typedef int64_t s64;
 #define __printf(a, b) __attribute__((format(printf, a, b)))
 #define fallthrough __attribute__((__fallthrough__))
 #define noinline __attribute__((__noinline__))
+#define __flatten __attribute__((flatten))
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 

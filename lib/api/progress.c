@@ -149,7 +149,7 @@ struct wait context_enter(struct riovc_context *context, int timeout_ms)
 	return context_begin(context, timeout_ms);
 }
 
-void context_leave(struct riovc_context *context)
+__flatten void context_leave(struct riovc_context *context)
 {
 	context_settle(context);
 	context->background.calls++;
@@ -258,7 +258,7 @@ void context_sleep(struct riovc_context *context, pthread_cond_t *cond,
 }
 
 /* Poll for a moment, with no clock and no lock in the way. */
-static void spin(struct riovc_context *context)
+static noinline void spin(struct riovc_context *context)
 {
 	unsigned int round, i;
 
@@ -282,7 +282,7 @@ static void spin(struct riovc_context *context)
 	context_receive(context);
 }
 
-int context_wait(const struct wait *wait)
+__flatten int context_wait(const struct wait *wait)
 {
 	const u64 until = wait->timeout_ms < 0 ?
 				  PORT_NEVER :

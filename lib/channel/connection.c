@@ -80,7 +80,7 @@ void connection_retry(struct riovc_channel *channel)
 	channel_owe(channel, channel->connected ? OWE_CLOSE : OWE_REQUEST);
 }
 
-void connection_lost(struct riovc_channel *channel, int error)
+noinline void connection_lost(struct riovc_channel *channel, int error)
 {
 	const bool was_connected = channel->connected;
 
@@ -233,7 +233,7 @@ void connection_shut_down(struct riovc_channel *channel)
 	channel_publish(channel);
 }
 
-void connection_finish(struct riovc_channel *channel)
+noinline void connection_finish(struct riovc_channel *channel)
 {
 	if (!channel->close_seen || channel->ended)
 		return;

@@ -8,7 +8,7 @@
 /* Up to here XXH3 has no loop. */
 #define SHORT_MAX 128
 
-__attribute__((flatten)) u64 hash_payload(const void *data, size_t length)
+__flatten u64 hash_payload(const void *data, size_t length)
 {
 	return length <= SHORT_MAX ? XXH3_64bits(data, length) :
 				     hash_long(data, length);

@@ -112,7 +112,7 @@ static inline void prefetch_slot(const struct landing *landing, u32 sequence)
 }
 
 /* Whole messages in order, with no flag: all that a stream has, and in bulk. */
-static noinline __attribute__((flatten)) void take_run(
+static noinline __flatten void take_run(
 	struct riovc_channel *channel)
 {
 	struct inlet *inlet = &channel->direct.inlets[RIOVC_LANDING_FRAMES];
@@ -176,7 +176,7 @@ static inline void look_for_ack(struct riovc_channel *channel)
 	connection_finish(channel);
 }
 
-void inlet_look(struct riovc_channel *channel)
+noinline void inlet_look(struct riovc_channel *channel)
 {
 	const u32 first = channel->receiver.highest;
 	u32 next = first;

@@ -40,7 +40,7 @@ static bool can_place(struct riovc_channel *channel,
 	return !direct->stuck;
 }
 
-void outlet_place(struct riovc_channel *channel, struct riovc_buf *frame,
+noinline void outlet_place(struct riovc_channel *channel, struct riovc_buf *frame,
 		  struct riovc_desc *desc)
 {
 	struct direct *direct = &channel->direct;
@@ -202,7 +202,7 @@ static u32 storable(const struct riovc_channel *channel)
 }
 
 /* Short messages in a row, @most at most. Returns how many there were. */
-static noinline __attribute__((flatten)) u32 store_run(
+static noinline __flatten u32 store_run(
 	struct riovc_channel *channel, struct riovc_buf *first, u32 most,
 	u8 *base, struct port_span *spans)
 {
@@ -254,7 +254,7 @@ static inline u32 store_some(struct riovc_channel *channel,
 	return 1;
 }
 
-void outlet_store(struct riovc_channel *channel)
+noinline void outlet_store(struct riovc_channel *channel)
 {
 	struct port_region *region =
 		&channel->direct.outlets[RIOVC_LANDING_FRAMES].region;

@@ -157,7 +157,7 @@ static void drain(struct endpoint *endpoint)
 	endpoint->receive_consumer = consumer;
 }
 
-void endpoint_fail(struct endpoint *endpoint)
+noinline void endpoint_fail(struct endpoint *endpoint)
 {
 	unsigned int i;
 
@@ -175,7 +175,7 @@ void endpoint_fail(struct endpoint *endpoint)
 	endpoint_stop(endpoint);
 }
 
-void endpoint_receive(struct endpoint *endpoint)
+noinline __flatten void endpoint_receive(struct endpoint *endpoint)
 {
 	const struct riovc_shared *shared = endpoint->shared;
 

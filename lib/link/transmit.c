@@ -169,7 +169,7 @@ static void fill_ring(struct endpoint *endpoint)
 	}
 }
 
-void endpoint_transmit(struct endpoint *endpoint)
+noinline __flatten void endpoint_transmit(struct endpoint *endpoint)
 {
 	struct riovc_shared *shared = endpoint->shared;
 	struct port *port = endpoint->port;
