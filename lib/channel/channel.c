@@ -100,7 +100,8 @@ static void add_rider(struct riovc_channel *channel, struct riovc_desc *desc)
 	desc->flags |= RIOVC_DESC_ACK;
 }
 
-static __flatten struct cluster *next_data(struct flow *flow, struct riovc_desc *desc)
+static __flatten struct cluster *next_data(struct flow *flow,
+					   struct riovc_desc *desc)
 {
 	struct riovc_channel *channel = to_channel(flow);
 	struct cluster *cluster = sender_next(channel, desc);
@@ -218,7 +219,8 @@ inline void channel_receive_data(struct riovc_channel *channel,
 	receiver_frame(channel, desc, landed);
 }
 
-static __flatten void receive_data(struct flow *flow, const struct riovc_desc *desc)
+static __flatten void receive_data(struct flow *flow,
+				   const struct riovc_desc *desc)
 {
 	catch_up(to_channel(flow));
 	channel_receive_data(to_channel(flow), desc, NULL);

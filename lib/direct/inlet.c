@@ -112,8 +112,7 @@ static inline void prefetch_slot(const struct landing *landing, u32 sequence)
 }
 
 /* Whole messages in order, with no flag: all that a stream has, and in bulk. */
-static noinline __flatten void take_run(
-	struct riovc_channel *channel)
+static noinline __flatten void take_run(struct riovc_channel *channel)
 {
 	struct inlet *inlet = &channel->direct.inlets[RIOVC_LANDING_FRAMES];
 	struct landing *landing = inlet->landing;

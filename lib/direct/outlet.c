@@ -40,8 +40,8 @@ static bool can_place(struct riovc_channel *channel,
 	return !direct->stuck;
 }
 
-noinline void outlet_place(struct riovc_channel *channel, struct riovc_buf *frame,
-		  struct riovc_desc *desc)
+noinline void outlet_place(struct riovc_channel *channel,
+			   struct riovc_buf *frame, struct riovc_desc *desc)
 {
 	struct direct *direct = &channel->direct;
 
@@ -202,9 +202,9 @@ static u32 storable(const struct riovc_channel *channel)
 }
 
 /* Short messages in a row, @most at most. Returns how many there were. */
-static noinline __flatten u32 store_run(
-	struct riovc_channel *channel, struct riovc_buf *first, u32 most,
-	u8 *base, struct port_span *spans)
+static noinline __flatten u32 store_run(struct riovc_channel *channel,
+					struct riovc_buf *first, u32 most,
+					u8 *base, struct port_span *spans)
 {
 	const u32 slots = channel->direct.outlets[RIOVC_LANDING_FRAMES].slots;
 	const u32 order = channel->sender.order + 1;
