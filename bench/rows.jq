@@ -47,17 +47,18 @@ def guest_rows:
 	compare("dma-cost-single"; .["riovc-dma-single"]; .["cdev-dma"]; "instructions/write"),
 	compare("dma-cost-user"; .["riovc-dma-user"]; .["cdev-dma-user"]; "instructions/write");
 
-def median: sort | .[length / 2 | floor];
+# A median would compare one side's runs on near processors with the other's on far ones.
+def third_best($key): map(.[$key]) | sort | if $key == "rate" then .[-3] else .[2] end;
 
 def row($name; $ours; $peer; $unit):
 	{name: $name, ours: $ours, peer: $peer, ratio: ($ours / $peer), unit: $unit};
 
 def megabytes: .rate * 4088 / 1e6;
 
-# From the list of all native runs: the median of each figure.
+# From the list of all native runs: the third best of each figure.
 def native_rows:
 	group_by(.name) |
-	map(. as $runs | .[0] | with_entries(.key as $key | .value = ($runs | map(.[$key]) | median))) |
+	map(. as $runs | .[0] | with_entries(.key as $key | .value = ($runs | third_best($key)))) |
 	INDEX(.name) |
 	row("direct-lat"; .lat.p50; .["ucx-lat"].p50; "ns") + (.lat | {p99, p999}),
 	row("direct-rate"; .rate.rate; .["ucx-rate"].rate; "messages/s"),
