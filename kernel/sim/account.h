@@ -23,7 +23,6 @@ void sim_stopwatch_stop(const struct sim_stopwatch *watch);
 	({                                                 \
 		struct sim_stopwatch __watch;              \
 		typeof(call) __result;                     \
-                                                           \
 		if (unlikely(READ_ONCE(sim_accounting))) { \
 			sim_stopwatch_start(&__watch);     \
 			__result = (call);                 \
