@@ -12,10 +12,10 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 
 #include <common/base.h>
 
+#include "bench/icount.h"
 #include "selftests/guest/intree_cm.h"
 
 #define WORDS 8
@@ -23,7 +23,6 @@
 #define CM_NUMBER 100
 #define CM_CREDIT (CM_QUEUE / 2)
 #define CONNECT_MS 10000
-#define SIMULATOR "/sys/module/riovc_sim/parameters/"
 
 /* Multiples of BATCH and CM_CREDIT. */
 #define ROUND_TRIPS 4096
@@ -270,97 +269,38 @@ static const struct workload workloads[] = {
 	{ "rio_cm-stream", &peer, STREAMED, { write_paced, read_paced } },
 };
 
-/* The number after the first line of @path that starts with @label. */
-static uint64_t read_number(const char *path, const char *label)
+struct pass {
+	const struct workload *workload;
+	struct end end;
+	unsigned int count;
+};
+
+static void run(void *context)
 {
-	FILE *file = fopen(path, "re");
-	char line[256];
+	struct pass *pass = context;
+	const struct workload *workload = pass->workload;
 
-	if (!file)
-		err(2, "%s", path);
-	while (fgets(line, sizeof(line), file)) {
-		if (strncmp(line, label, strlen(label)) != 0)
-			continue;
-		fclose(file);
-		return strtoull(line + strlen(label), NULL, 10);
-	}
-	errx(2, "%s has no '%s'", path, label);
-}
-
-static uint64_t idle_time(void)
-{
-	return read_number("/proc/timer_list", "  .idle_sleeptime :");
-}
-
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
-
-static void set_accounting(bool on)
-{
-	FILE *file = fopen(SIMULATOR "account", "we");
-
-	if (!file || fprintf(file, "%d\n", on) < 0 || fclose(file))
-		err(2, SIMULATOR "account");
-}
-
-static void run(const struct workload *workload, struct end *end,
-		unsigned int count)
-{
-	workload->run[end->side](workload->stack, end, count);
-}
-
-/* The clock jumps ahead while the guest is idle, and that is taken out. */
-static uint64_t count_instructions(const struct workload *workload,
-				   struct end *end)
-{
-	const uint64_t idle = idle_time();
-	const uint64_t start = now();
-	uint64_t elapsed;
-
-	run(workload, end, workload->count);
-	elapsed = now() - start;
-	return elapsed - (idle_time() - idle);
-}
-
-/* Accounting costs instructions too, so it has a pass of its own. */
-static void measure(const struct workload *workload, struct end *end)
-{
-	const uint64_t total = count_instructions(workload, end);
-	uint64_t simulator = read_number(SIMULATOR "cycles", "");
-	uint64_t accounted;
-
-	set_accounting(true);
-	accounted = count_instructions(workload, end);
-	set_accounting(false);
-	simulator = read_number(SIMULATOR "cycles", "") - simulator;
-
-	printf("{\"name\": \"%s\", \"instructions\": %.1f, \"simulator\": %.3f}\n",
-	       workload->name, (double)total / workload->count,
-	       (double)simulator / (double)accounted);
+	workload->run[pass->end.side](workload->stack, &pass->end, pass->count);
 }
 
 static void play(const struct workload *workload, enum side side, int partner)
 {
-	struct end end = { .side = side };
+	struct pass pass = { workload, { .side = side }, WARM_UP };
 	char token = 0;
 
-	workload->stack->prepare(&end);
+	workload->stack->prepare(&pass.end);
 	if (write(partner, &token, 1) != 1 || read(partner, &token, 1) != 1)
 		errx(2, "the other end did not start");
-	workload->stack->connect(&end);
+	workload->stack->connect(&pass.end);
 
-	run(workload, &end, WARM_UP);
+	run(&pass);
+	pass.count = workload->count;
 	if (side == NEAR) {
-		measure(workload, &end);
+		icount_report(workload->name, run, &pass, pass.count);
 		return;
 	}
-	run(workload, &end, workload->count);
-	run(workload, &end, workload->count);
+	run(&pass);
+	run(&pass);
 	/* Our last message may still be on its way. */
 	if (read(partner, &token, 1) < 0)
 		err(2, "read");
@@ -384,8 +324,6 @@ int main(int argc, char **argv)
 	if (argc != 2)
 		errx(1, "usage: mbox WORKLOAD");
 	workload = find_workload(argv[1]);
-	if (sysconf(_SC_NPROCESSORS_ONLN) != 1)
-		errx(1, "instructions can be counted on one CPU only");
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair))
 		err(2, "socketpair");
 	far = fork();
