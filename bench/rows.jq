@@ -47,26 +47,26 @@ def guest_rows:
 	compare("dma-cost-single"; .["riovc-dma-single"]; .["cdev-dma"]; "instructions/write"),
 	compare("dma-cost-user"; .["riovc-dma-user"]; .["cdev-dma-user"]; "instructions/write");
 
-# A median would compare one side's runs on near processors with the other's on far ones.
-def third_best($key): map(.[$key]) | sort | if $key == "rate" then .[-3] else .[2] end;
+# The distance between two virtual processors changes both sides' figures, so a
+# run is compared only with its neighbour in time. The median pair is reported.
+def median_pair($name; $ours; $peer; value; $unit):
+	[$ours, $peer] | transpose |
+	map({name: $name, ours: (.[0] | value), peer: (.[1] | value), unit: $unit} +
+		(.[0] | if .p99 then {p99, p999} else {} end) |
+		.ratio = .ours / .peer) |
+	sort_by(.ratio) |
+	.[length / 2 | floor] + {range: [first.ratio, last.ratio]};
 
-def row($name; $ours; $peer; $unit):
-	{name: $name, ours: $ours, peer: $peer, ratio: ($ours / $peer), unit: $unit};
-
-def megabytes: .rate * 4088 / 1e6;
-
-# From the list of all native runs: the third best of each figure.
+# From the list of all native runs, in their order.
 def native_rows:
-	group_by(.name) |
-	map(. as $runs | .[0] | with_entries(.key as $key | .value = ($runs | third_best($key)))) |
-	INDEX(.name) |
-	row("direct-lat"; .lat.p50; .["ucx-lat"].p50; "ns") + (.lat | {p99, p999}),
-	row("direct-rate"; .rate.rate; .["ucx-rate"].rate; "messages/s"),
-	row("direct-rate-window-64"; .["rate-window-64"].rate; .["ucx-rate"].rate; "messages/s"),
-	row("direct-bw"; .bw | megabytes; .["ucx-bw"] | megabytes; "MB/s"),
-	row("direct-lat-libfabric"; .lat.mean; .["libfabric-lat"].mean; "ns, mean"),
-	row("direct-lat-sleeping"; .["lat-sleeping"].p50; .["lat-socket"].p50; "ns") +
-		(.["lat-sleeping"] | {p99, p999});
+	group_by(.name) | INDEX(.[0].name) |
+	median_pair("direct-lat"; .lat; .["ucx-lat"]; .p50; "ns"),
+	median_pair("direct-rate"; .rate; .["ucx-rate"]; .rate; "messages/s"),
+	median_pair("direct-rate-window-64"; .["rate-window-64"]; .["ucx-rate"]; .rate;
+		"messages/s"),
+	median_pair("direct-bw"; .bw; .["ucx-bw"]; .rate * 4088 / 1e6; "MB/s"),
+	median_pair("direct-lat-libfabric"; .lat; .["libfabric-lat"]; .mean; "ns, mean"),
+	median_pair("direct-lat-sleeping"; .["lat-sleeping"]; .["lat-socket"]; .p50; "ns");
 
 def rounded($scale): . * $scale | round / $scale | tostring;
 
@@ -82,12 +82,13 @@ def cells:
 	. as $row | rows[.name] as $about |
 	[.name, $about.kind, (.ours | figure), (.peer | figure), .unit, (.ratio | rounded(1000))] +
 	($about | verdict($row.ratio)) +
+	[.range | if . then map(rounded(100)) | join(" to ") else "" end] +
 	[.simulator | if . then "\(.ours * 100 | round)% / \(.peer * 100 | round)%" else "" end] +
 	[if .p99 then "\(.p99 | figure) / \(.p999 | figure)" else "" end];
 
 def table:
-	[["NAME", "KIND", "OURS", "PEER", "UNIT", "RATIO", "TARGET", "", "SIMULATOR", "P99 / P99.9"],
-		(.[] | cells)] |
+	[["NAME", "KIND", "OURS", "PEER", "UNIT", "RATIO", "TARGET", "", "RANGE", "SIMULATOR",
+		"P99 / P99.9"], (.[] | cells)] |
 	(transpose | map(map(length) | max)) as $widths |
 	.[] | [., $widths] | transpose | map(.[0] + " " * (.[1] - (.[0] | length) + 2)) |
 	add | sub(" +$"; "");
