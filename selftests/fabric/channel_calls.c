@@ -325,12 +325,14 @@ CASE(calls, epoll_alone_drives_contexts_without_threads)
 	struct epoll_event ready;
 
 	set_faults(FAR, 10, 2);
+	/* A guest's simulator reads each lossy window whole, at every send. */
+	options = OPTIONS({ RIOVC_OPT_WINDOW, 4 });
 	for (int i = 0; i < STREAMS; i++) {
 		const char name[] = { 'a' + i, '\0' };
 
-		riovc_watch(channel_to(contexts[0], name, FAR, NULL),
+		riovc_watch(channel_to(contexts[0], name, FAR, options),
 			    RIOVC_WRITABLE, &streams[i]);
-		riovc_watch(channel_to(contexts[1], name, NEAR, NULL),
+		riovc_watch(channel_to(contexts[1], name, NEAR, options),
 			    RIOVC_READABLE, &streams[i]);
 	}
 	for (int i = 0; i < 2; i++) {

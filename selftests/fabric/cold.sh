@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# riovc-test: memory,stock selftests/plans/cable.yaml --cold
+# riovc-test: memory,stock selftests/plans/cable.yaml --cold --cpus 1
 # Two boards and one cable, from power-on, with no plan to go by.
 
 # shellcheck source=selftests/cli/tap.sh

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# riovc-test: memory,stock selftests/plans/mixed.yaml
+# riovc-test: memory,stock selftests/plans/mixed.yaml --cpus 1
 # Listings, registers and benchmarks, as text and as JSON.
 
 # shellcheck source=selftests/cli/tap.sh

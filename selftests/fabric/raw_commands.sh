@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# riovc-test: memory,stock selftests/plans/devices.yaml
+# riovc-test: memory,stock selftests/plans/devices.yaml --cpus 1
 # rioctl dma, window, db and mbox, and the examples.
 
 # shellcheck source=selftests/cli/tap.sh

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# riovc-test: memory,stock selftests/plans/mixed.yaml
+# riovc-test: memory,stock selftests/plans/mixed.yaml --cpus 1
 # A real file crosses the fabric, whatever happens to the links or the ends.
 
 # shellcheck source=selftests/cli/tap.sh
