@@ -21,9 +21,9 @@ WARNINGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wmissing-prototypes \
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iinclude \
 	-DRIOVC_VERSION=\"$(VERSION)\" \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags \
-		libmnl json-c smartcols yaml-0.1))
+		libmnl json-c libpcap smartcols yaml-0.1))
 LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs libmnl libxxhash) -pthread
-TOOL_LIBS := $(shell $(PKG_CONFIG) --libs json-c smartcols yaml-0.1) -lm
+TOOL_LIBS := $(shell $(PKG_CONFIG) --libs json-c libpcap smartcols yaml-0.1) -lm
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 
@@ -35,7 +35,7 @@ RIO_UAPI = $(eval RIO_UAPI := \
 
 LIBRARY := $(wildcard lib/*.c lib/*/*.c)
 FABRIC := $(wildcard kernel/core/*.c sim/model/*.c sim/server/*.c tools/plan/*.c)
-RIOCTL := $(wildcard tools/rioctl/*.c)
+RIOCTL := $(wildcard tools/rioctl/*.c tools/doctor/*.c tools/monitor/*.c)
 SUPPORT := $(wildcard sim/virtual/*.c selftests/support/*.c)
 EXAMPLES := $(wildcard examples/*.c)
 BENCHMARKS := $(wildcard bench/*.c)

@@ -82,6 +82,13 @@ struct riovc_mport_info {
 	uint32_t services; /* RIOVC_SERVICE_* */
 	uint32_t grant_count;
 	const uint32_t *grants; /* user ids */
+	uint64_t rx_interrupts;
+	uint64_t rx_idle_interrupts; /* that found no message */
+	uint64_t rx_polled; /* messages that the tick found, for want of one */
+	uint64_t port_writes;
+	uint64_t events; /* the sequence number of the last */
+	uint64_t events_dropped;
+	uint32_t mailbox_taken; /* another driver has it */
 };
 
 /* An endpoint is one port of one context. */

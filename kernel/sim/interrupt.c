@@ -70,6 +70,7 @@ static bool serve(struct sim_port *port, enum model_line line)
 		case MODEL_EVENT_DOORBELL:
 			call_doorbell(port, &event);
 			break;
+		case MODEL_EVENT_PORT_WRITE:
 		case MODEL_EVENT_DMA: /* has a line of its own */
 			break;
 		}

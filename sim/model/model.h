@@ -21,6 +21,7 @@ struct model_node;
 #define MODEL_MAILBOXES 4
 #define MODEL_MESSAGE_MIN 8
 #define MODEL_MESSAGE_MAX 4096
+#define MODEL_PORT_WRITE_WORDS 16
 /* Where every device has its LP-Serial block, which uses register map I. */
 #define MODEL_SERIAL_BLOCK 0x100
 #define MODEL_NEVER U64_MAX
@@ -28,7 +29,7 @@ struct model_node;
 /* The context in which the real driver would call back. */
 enum model_line {
 	MODEL_LINE_IRQ, /* hard interrupt */
-	MODEL_LINE_WORK, /* workqueue: a Tsi721's doorbells */
+	MODEL_LINE_WORK, /* workqueue: port-writes, and a Tsi721's doorbells */
 	MODEL_LINE_TASKLET, /* DMA completions */
 	MODEL_LINES,
 };
@@ -141,6 +142,7 @@ enum model_event_kind {
 	MODEL_EVENT_RECEIVED,
 	MODEL_EVENT_DOORBELL,
 	MODEL_EVENT_DMA, /* a transfer has succeeded; a failure has no event */
+	MODEL_EVENT_PORT_WRITE,
 };
 
 struct model_event {
@@ -152,6 +154,8 @@ struct model_event {
 	u16 target;
 	u16 info;
 	void *argument; /* of a transfer */
+	/* A port-write, in the machine's byte order. Its tail may be junk. */
+	u32 words[MODEL_PORT_WRITE_WORDS];
 };
 
 /* Several processors may collect at once, and their callbacks then overlap. */
@@ -187,6 +191,9 @@ int model_send(struct model_node *node, u16 destid, u32 mailbox,
 	       const void *message, size_t length);
 int model_post(struct model_node *node, u32 mailbox, void *buffer);
 void *model_get(struct model_node *node, u32 mailbox);
+
+/* Reception is off until this turns it on. */
+void model_enable_port_writes(struct model_node *node, bool enable);
 
 /* The drivers report success whatever becomes of a doorbell. */
 void model_ring(struct model_node *node, u16 destid, u16 info);

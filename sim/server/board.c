@@ -335,6 +335,8 @@ static void call_back(struct board *board, const struct model_event *event)
 			riovc_core_doorbell(board->core, event->source,
 					    event->target, event->info);
 		break;
+	case MODEL_EVENT_PORT_WRITE:
+		break;
 	case MODEL_EVENT_DMA:
 		riovc_core_dma_done(board->core, event->argument);
 		break;

@@ -9,7 +9,7 @@
 #include "tools/rioctl/command.h"
 #include "tools/rioctl/message.h"
 
-#define OPTIONS_MAX 32
+#define OPTIONS_MAX 40
 /* What getopt_long() returns for a word that is not an option. */
 #define WORD 1
 /* Plus its index, what it returns for a long option. */
@@ -47,6 +47,7 @@ struct parser {
 static __printf(2, 3) int misuse(const struct parser *parser,
 				 const char *format, ...)
 {
+	const bool verb = parser->verb && !parser->object->verbless;
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -54,9 +55,8 @@ static __printf(2, 3) int misuse(const struct parser *parser,
 	va_end(arguments);
 	fprintf(stderr, "Try 'rioctl%s%s%s%s --help'.\n",
 		parser->object ? " " : "",
-		parser->object ? parser->object->name : "",
-		parser->verb ? " " : "",
-		parser->verb ? parser->verb->name : "");
+		parser->object ? parser->object->name : "", verb ? " " : "",
+		verb ? parser->verb->name : "");
 	return STATUS_USAGE;
 }
 
@@ -99,6 +99,8 @@ static bool choose_object(struct parser *parser, const char *name)
 	while (*object && strcmp((*object)->name, name) != 0)
 		object++;
 	parser->object = *object;
+	if (*object && (*object)->verbless)
+		choose_verb(parser, VERB_DEFAULT);
 	return *object;
 }
 
@@ -196,7 +198,7 @@ static int dispatch(struct parser *parser)
 	}
 	if (!parser->object)
 		return misuse(parser, "an object and a verb are needed");
-	if (!parser->verb && !choose_verb(parser, "show"))
+	if (!parser->verb && !choose_verb(parser, VERB_DEFAULT))
 		return misuse(parser, "%s needs a verb", parser->object->name);
 
 	verb = parser->verb;

@@ -59,7 +59,12 @@ struct object {
 	const char *summary;
 	/* Ends with NULL. A bare object runs the one named "show". */
 	const struct verb *const *verbs;
+	/* It has one verb, which is not typed. */
+	bool verbless;
 };
+
+/* What a bare object does. */
+#define VERB_DEFAULT "show"
 
 /* The options that every command takes. */
 struct globals {
@@ -74,8 +79,13 @@ extern struct globals globals;
 extern const struct setting global_settings[];
 
 extern const struct object db_object;
+extern const struct object decode_object;
 extern const struct object dma_object;
+extern const struct object doctor_object;
+extern const struct object err_object;
+extern const struct object link_object;
 extern const struct object mbox_object;
+extern const struct object monitor_object;
 extern const struct object mport_object;
 extern const struct object perf_object;
 extern const struct object reg_object;

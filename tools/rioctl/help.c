@@ -25,9 +25,11 @@ static void print_settings(const struct setting *setting)
 
 static void print_verb(const struct object *object, const struct verb *verb)
 {
-	printf("Usage: rioctl %s %s [OPTION...]%s%s\n\n%s.\n", object->name,
-	       verb->name, verb->operands ? " " : "", verb->operands ?: "",
-	       verb->summary);
+	printf("Usage: rioctl %s ", object->name);
+	if (!object->verbless)
+		printf("%s ", verb->name);
+	printf("[OPTION...]%s%s\n\n%s.\n", verb->operands ? " " : "",
+	       verb->operands ?: "", verb->summary);
 	if (verb->details)
 		printf("\n%s\n", verb->details);
 	if (verb->settings[0])
@@ -41,7 +43,7 @@ static void print_object(const struct object *object)
 	printf("Usage: rioctl %s VERB [OPTION...] [ARGUMENT...]\n\n%s.\n\nVerbs:\n",
 	       object->name, object->summary);
 	for (const struct verb *const *verb = object->verbs; *verb; verb++)
-		printf("  %-8s%s\n", (*verb)->name, (*verb)->summary);
+		printf("  %-11s%s\n", (*verb)->name, (*verb)->summary);
 	printf("\n'rioctl %s VERB --help' says more.\n", object->name);
 }
 
@@ -51,12 +53,13 @@ static void print_program(const struct object *const *objects)
 	for (; *objects; objects++) {
 		const struct verb *const *verbs = (*objects)->verbs;
 
-		printf("  %-8s%s: ", (*objects)->name, (*objects)->summary);
-		for (; *verbs; verbs++)
-			printf("%s%s", (*verbs)->name, verbs[1] ? ", " : "\n");
+		printf("  %-9s%s", (*objects)->name, (*objects)->summary);
+		for (int i = 0; !(*objects)->verbless && verbs[i]; i++)
+			printf("%s%s", i ? ", " : ": ", verbs[i]->name);
+		putchar('\n');
 	}
 	puts("\n'rioctl OBJECT --help' and 'rioctl OBJECT VERB --help' say more.\n"
-	     "Exit status: 0 done, 1 bad usage or unreadable input, 2 failed.");
+	     "Exit status: 0 done, 1 bad usage or unreadable input, 2 failed, or findings.");
 }
 
 void help_print(const struct object *const *objects,

@@ -1,0 +1,1 @@
+../uapi/riovc_link.h

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Errors and captures as results, for every command that shows them. */
+#ifndef RIOCTL_EXPLAIN_H
+#define RIOCTL_EXPLAIN_H
+
+#include <riovc/watch.h>
+
+#include "tools/rioctl/output.h"
+
+/* Add a record to @list for each error that the port has detected. */
+void explain_errors(struct json_object *list,
+		    const struct riovc_snapshot *snapshot);
+/* Add one for its link capture and one for its logical capture, where valid. */
+void explain_captures(struct json_object *list,
+		      const struct riovc_snapshot *snapshot);
+/* The same in a few words, for the caller to free; NULL if it is not valid. */
+char *explain_link_capture(const struct riovc_snapshot *snapshot);
+char *explain_logical_capture(const struct riovc_snapshot *snapshot);
+
+#endif

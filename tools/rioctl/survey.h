@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The ports that the local mport can see, and the way to each. A plan supplies
+ * them. Without one they are the mport's own, its partner, and if that is a
+ * switch, those of its ports that are up.
+ *
+ * Nothing is sent through a port before that has been read and found to pass
+ * it, since a read that gets no answer can hang a PowerPC host.
+ */
+#ifndef RIOCTL_SURVEY_H
+#define RIOCTL_SURVEY_H
+
+#include <riovc/link.h>
+
+#include "tools/rioctl/target.h"
+
+enum sight {
+	SIGHT_UNTRIED,
+	SIGHT_READ,
+	SIGHT_UNASKED, /* a DSP or FPGA that nobody has named */
+	SIGHT_BLOCKED, /* by @obstacle */
+	SIGHT_NO_ROUTE, /* no id leads there */
+	SIGHT_SILENT, /* it did not answer */
+	SIGHT_WRONG_PART, /* another answered, and @snapshot is that one's */
+};
+
+struct place {
+	char *name; /* NODE/PORT */
+	const struct plan_node *node; /* these two are NULL without a plan */
+	const struct plan_link *link;
+	struct place *partner; /* or NULL */
+	/* The last port that an access leaves by; NULL if local, or with no route. */
+	struct place *via;
+	const struct place *obstacle;
+	struct riovc_site site;
+	struct riovc_snapshot snapshot;
+	enum sight sight;
+	bool shy; /* it is read only once this is cleared */
+};
+
+struct survey {
+	struct riovc_mport *mport;
+	struct place **places; /* nearest first; the first is the mport's own */
+	u32 count;
+};
+
+/*
+ * Chooses the mport, as target_choose_mport(). With @devices no place is shy;
+ * else a DSP or FPGA is, unless the plan gives it error settings.
+ */
+int survey_open(struct survey *survey, bool devices);
+void survey_close(struct survey *survey);
+
+/*
+ * NODE/PORT, or a NODE that has one link; NULL is the mport's own port. Without
+ * a plan NODE is the mport's name, "partner" or an id. The place is no longer shy.
+ */
+int survey_find(struct survey *survey, const char *text, struct place **place);
+
+/*
+ * Read the place, after those on the way to it, unless that has been tried.
+ * Returns whether it has a snapshot, and does not complain.
+ */
+bool survey_read(struct survey *survey, struct place *place);
+/* The same, but it fails with the reason. */
+int survey_need(struct survey *survey, struct place *place);
+/* Make every place untried again. */
+void survey_forget(struct survey *survey);
+
+/* In one word, for JSON. */
+const char *sight_name(enum sight sight);
+/* The place that an event's or a snapshot's site stands for, or NULL. */
+struct place *survey_place_at(const struct survey *survey,
+			      const struct riovc_snapshot *snapshot);
+
+#endif
