@@ -118,6 +118,39 @@ struct riovc_message {
 	__u8 data[RIOVC_MESSAGE_MAX];
 };
 
+#define RIOVC_TAP_SNAP_MIN 8
+#define RIOVC_TAP_BYTES_MAX 0x4000000U /* of one tap's ring */
+#define RIOVC_TAPS_MAX 4 /* on one mport */
+
+#define RIOVC_TAP_ENTRY_SENT (1U << 0) /* else it was received */
+
+/**
+ * struct riovc_tap_entry - a copy of one message of the channels' mailbox
+ * @time: nanoseconds since the epoch, when the driver handled it
+ * @overruns: the queue's count, as it was then
+ * @length: of its frames. A received message that is malformed has 4096.
+ * @id: the mport's
+ * @peer: the other node's id, or RIOVC_ID_NONE if the driver cannot tell
+ * @mailbox: its number
+ * @flags: RIOVC_TAP_ENTRY_*
+ * @reserved: zero
+ * @data: its first bytes, up to the queue's snap length
+ */
+struct riovc_tap_entry {
+	__aligned_u64 time;
+	__u32 overruns;
+	__u16 length;
+	__u16 id;
+	__u16 peer;
+	__u8 mailbox;
+	__u8 flags;
+	__u32 reserved[3];
+	__u8 data[];
+};
+
+#define RIOVC_TAP_ENTRY_SIZE(snap_length) \
+	(sizeof(struct riovc_tap_entry) + ((snap_length) + 7UL) / 8 * 8)
+
 /**
  * struct riovc_queue_head - the start of a queue's region
  * @submit: from the process: requests, or messages to send. A request is taken

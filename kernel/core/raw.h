@@ -58,6 +58,10 @@ struct queue {
 	struct raw_mailbox *box;
 	u32 sent;
 	u32 refused;
+
+	/* For a tap. */
+	struct queue *next_tap;
+	u32 snap_length;
 };
 
 /* A mailbox that was taken whole. It may stay open after its queue has gone. */
@@ -86,6 +90,7 @@ struct raw_core {
 	u32 burst; /* doorbells that processes have sent since the last tick */
 	struct raw_mailbox boxes[MAILBOX_COUNT];
 	u32 open_boxes; /* a bit for each with a ring that is open */
+	struct queue *taps;
 };
 
 /* region.c: these sleep, but for the last. */
@@ -148,5 +153,9 @@ void riovc_boxes_stop(struct riovc_core *core);
 int riovc_box_send(struct queue *queue);
 /* Returns whether it is waiting for something. */
 bool riovc_boxes_tick(struct riovc_core *core);
+
+/* tap.c: for a message of the channels' mailbox. riovc_wake_all() follows. */
+void riovc_tap_sent(struct riovc_core *core, u16 peer, u32 length);
+void riovc_tap_received(struct riovc_core *core, const u8 *message, u32 length);
 
 #endif

@@ -51,6 +51,8 @@ static inline bool submit(struct riovc_core *core, struct riovc_peer *peer,
 	slots->peer[slots->queued++ % OUTBOUND_ENTRIES] = peer;
 	peer->in_flight++;
 	core->counters.tx_messages++;
+	if (unlikely(core->raw.taps))
+		riovc_tap_sent(core, peer->id, length);
 	if (unlikely(core->idle_ticks))
 		riovc_tick_hurry(core);
 	return true;
