@@ -9,6 +9,7 @@
 
 #include <common/base.h>
 #include <uapi/riovc.h>
+#include <uapi/riovc_link.h>
 
 #define RIOVC_GRANTS_MAX 64
 

@@ -27,6 +27,7 @@
 #define RIOVC_FEATURE_INBOUND (1U << 4)
 #define RIOVC_FEATURE_OUTBOUND (1U << 5)
 #define RIOVC_FEATURE_DIRECT (1U << 6) /* this file may use the direct path */
+#define RIOVC_FEATURE_LINKS (1U << 7) /* the calls of <riovc_link.h> */
 
 /* An mport that has no id yet; a binding that takes any peer. */
 #define RIOVC_ID_NONE 0xffffU
@@ -350,6 +351,7 @@ enum riovc_queue_kind {
 	RIOVC_QUEUE_DMA,
 	RIOVC_QUEUE_DOORBELLS,
 	RIOVC_QUEUE_MESSAGES,
+	RIOVC_QUEUE_TAP,
 	RIOVC_QUEUE_KINDS
 };
 

@@ -7,6 +7,7 @@
 #ifndef _UAPI_RIOVC_LINK_H
 #define _UAPI_RIOVC_LINK_H
 
+#include <linux/ioctl.h>
 #include <linux/types.h>
 
 #define RIOVC_SITE_REMOTE (1U << 0) /* else @destid and @hops are unused */
@@ -131,5 +132,12 @@ struct riovc_link_event {
 	__u32 port_write[4];
 	struct riovc_snapshot snapshot; /* has a time, even with no register */
 };
+
+/* On /dev/riovcN, by the rules of its other ioctls. All need CAP_SYS_RAWIO. */
+#define RIOVC_IOC_LINK(direction, number, type) direction(0xb9, number, type)
+
+/* Takes the site. */
+#define RIOVC_IOC_SNAPSHOT RIOVC_IOC_LINK(_IOWR, 0x70, struct riovc_snapshot)
+#define RIOVC_IOC_RATES RIOVC_IOC_LINK(_IOWR, 0x71, struct riovc_rates)
 
 #endif

@@ -9,7 +9,7 @@
  * context, hard interrupts included, and at any time from riovc_core_create()
  * to riovc_core_destroy().
  *
- * The core reads no clock. It counts the ticks that it asks for.
+ * The data path reads no clock. It counts the ticks that it asks for.
  */
 #ifndef RIOVC_CORE_H
 #define RIOVC_CORE_H
@@ -66,6 +66,8 @@ struct riovc_core_ops {
 	void (*request_service)(void *host);
 	/* Also after stop. */
 	u32 (*random)(void *host);
+	/* Any context. Nanoseconds since the epoch. */
+	u64 (*now)(void *host);
 
 	/*
 	 * These take the @file of riovc_endpoint_open(), and are also called
@@ -100,7 +102,8 @@ struct riovc_core_config {
 	u32 index; /* the N of /dev/riovcN */
 	u32 id_bits; /* 8 or 16 */
 	u32 serial_block; /* offset of the LP-Serial block */
-	u32 port_offset; /* this mport's port number times the port stride */
+	u32 port; /* this mport's, on its device */
+	u32 port_offset; /* that number times the port stride */
 	u32 mailbox;
 	u16 doorbell;
 	u32 quota; /* bytes of shared memory for each unprivileged user */
@@ -160,6 +163,12 @@ bool riovc_core_next_endpoint(struct riovc_core *core, u64 *cursor,
 bool riovc_core_next_channel(struct riovc_core *core, u64 *cursor,
 			     struct riovc_channel_report *report);
 
+/* Sleep. As their ioctls, and as riovc_core_change(). */
+int riovc_core_snapshot(struct riovc_core *core,
+			struct riovc_snapshot *snapshot, const char **why);
+int riovc_core_rates(struct riovc_core *core, struct riovc_rates *rates,
+		     const char **why);
+
 struct riovc_caller {
 	u32 pid;
 	u32 uid;
@@ -185,6 +194,8 @@ union riovc_call {
 	struct riovc_subscribe subscribe;
 	struct riovc_limits limits;
 	struct riovc_doorbell doorbell;
+	struct riovc_snapshot snapshot;
+	struct riovc_rates rates;
 };
 
 /* Sleep. */

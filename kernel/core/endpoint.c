@@ -64,9 +64,13 @@ bool riovc_endpoints_in_use(const struct riovc_core *core, bool raw)
 {
 	const struct riovc_endpoint *endpoint;
 
-	list_for_each_entry(endpoint, &core->endpoints, node)
-		if (endpoint->shared || (raw && endpoint->region_count))
+	list_for_each_entry(endpoint, &core->endpoints, node) {
+		/* A tap only listens, so it stands in the way of no change. */
+		const u32 taps = !!endpoint->queues[RIOVC_QUEUE_TAP];
+
+		if (endpoint->shared || (raw && endpoint->region_count > taps))
 			return true;
+	}
 	return false;
 }
 
@@ -305,7 +309,8 @@ static int get_info(const struct riovc_endpoint *endpoint,
 	*info = (struct riovc_info){
 		.abi_version = RIOVC_ABI_VERSION,
 		.features = RIOVC_FEATURE_CHANNELS | RIOVC_FEATURE_MAINTENANCE |
-			    RIOVC_FEATURE_RAW | core->config.features,
+			    RIOVC_FEATURE_RAW | RIOVC_FEATURE_LINKS |
+			    core->config.features,
 		.mport = core->config.index,
 		.id = id,
 		.id_bits = core->config.id_bits,
@@ -336,7 +341,7 @@ u32 riovc_call_command(u32 nr)
 		RIOVC_IOC_LANDING,  RIOVC_IOC_ATTACH,	 RIOVC_IOC_PACE,
 		RIOVC_IOC_BUFFER,   RIOVC_IOC_REGISTER,	 RIOVC_IOC_WINDOW,
 		RIOVC_IOC_QUEUE,    RIOVC_IOC_SUBSCRIBE, RIOVC_IOC_LIMITS,
-		RIOVC_IOC_DOORBELL,
+		RIOVC_IOC_DOORBELL, RIOVC_IOC_SNAPSHOT,	 RIOVC_IOC_RATES,
 	};
 	unsigned int i;
 
@@ -408,8 +413,7 @@ int riovc_endpoint_call(struct riovc_endpoint *endpoint, u32 command,
 	if (command == RIOVC_IOC_RELEASE)
 		return riovc_region_release(endpoint, &call->region);
 	if (endpoint->core->stopped)
-		return riovc_refuse(&endpoint->why, -ENODEV,
-				    "the mport is gone");
+		return riovc_refuse_gone(&endpoint->why);
 
 	switch (command) {
 	case RIOVC_IOC_INFO:
@@ -421,6 +425,8 @@ int riovc_endpoint_call(struct riovc_endpoint *endpoint, u32 command,
 	case RIOVC_IOC_PACE:
 		return riovc_pace_set(endpoint, &call->pace);
 	}
+	if (_IOC_NR(command) >= _IOC_NR(RIOVC_IOC_SNAPSHOT))
+		return riovc_call_for_links(endpoint, command, call);
 	if (_IOC_NR(command) >= _IOC_NR(RIOVC_IOC_BUFFER))
 		return call_raw(endpoint, command, call);
 	return call_for_channels(endpoint, command, call);

@@ -16,6 +16,7 @@
 #include "kernel/core/direct.h"
 #include "kernel/core/raw.h"
 #include "kernel/core/scheduler.h"
+#include "kernel/core/snapshot.h"
 #include "kernel/core/trace.h"
 #include "kernel/core/wire.h"
 
@@ -226,6 +227,11 @@ static inline int riovc_refuse_reserved(const char **why)
 			    "an unknown flag or a reserved field is set");
 }
 
+static inline int riovc_refuse_gone(const char **why)
+{
+	return riovc_refuse(why, -ENODEV, "the mport is gone");
+}
+
 static inline int riovc_check_destid(const struct riovc_core *core, u16 destid,
 				     const char **why)
 {
@@ -256,6 +262,10 @@ int riovc_write_id(struct riovc_core *core, u16 id);
 int riovc_latch_id(struct riovc_core *core, u16 id);
 int riovc_read_link(struct riovc_core *core, bool *up);
 int riovc_maintain(struct riovc_endpoint *endpoint, struct riovc_maint *maint);
+
+/* link_calls.c: sleeps. */
+int riovc_call_for_links(struct riovc_endpoint *endpoint, u32 command,
+			 union riovc_call *call);
 
 /* pace.c: the first sleeps, and takes the lock itself. */
 int riovc_pace_set(struct riovc_endpoint *endpoint,

@@ -252,7 +252,7 @@ int riovc_core_change(struct riovc_core *core,
 
 	*why = "the mport's registers cannot be reached";
 	if (core->stopped)
-		return riovc_refuse(why, -ENODEV, "the mport is gone");
+		return riovc_refuse_gone(why);
 
 	error = riovc_read_id(core, &old);
 	if (!error && id)

@@ -421,17 +421,21 @@ bool riovc_receive(struct riovc_core *core)
 
 	for (count = 0; count < RECEIVE_BUDGET; count++) {
 		u8 *message = core->ops->get(core->host, mailbox);
+		u32 length;
 
 		if (!message)
 			return false;
 		core->counters.rx_messages++;
 		if (unlikely(core->idle_ticks))
 			riovc_tick_hurry(core);
+		length = receive_message(core, message);
+		if (unlikely(core->raw.taps))
+			riovc_tap_received(core, message, length);
 		/*
 		 * The length on the wire is not reported. Wipe the frames, so
 		 * that a later one which overstates its own cannot reach them.
 		 */
-		memset(message, 0, receive_message(core, message));
+		memset(message, 0, length);
 		core->ops->post(core->host, mailbox, message);
 	}
 	return true;

@@ -194,6 +194,11 @@ static u32 draw_random(void *host)
 	return get_random_u32();
 }
 
+static u64 read_date(void *host)
+{
+	return ktime_get_real_ns();
+}
+
 static const struct riovc_memory_ops memory_ops = {
 	.acquire = riovc_block_acquire,
 	.release = riovc_block_release,
@@ -225,6 +230,7 @@ static const struct riovc_core_ops core_ops = {
 	.request_tick = request_tick,
 	.request_service = request_service,
 	.random = draw_random,
+	.now = read_date,
 	.share = riovc_memory_share,
 	.unshare = riovc_memory_unshare,
 	.notify = riovc_wait_notify,
@@ -284,6 +290,7 @@ int riovc_mport_attach(struct riovc_device *device, struct rio_mport *mport,
 	config.index = mport->id;
 	config.id_bits = mport->sys_size ? 16 : 8;
 	config.serial_block = mport->phys_efptr;
+	config.port = mport->index;
 	config.port_offset = mport->index * (mport->phys_rmap == 2 ?
 						     REG_PORT_STRIDE_MAP2 :
 						     REG_PORT_STRIDE_MAP1);

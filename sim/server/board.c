@@ -142,6 +142,13 @@ static u32 next_random(void *host)
 	return board->random >> 32;
 }
 
+static u64 read_date(void *host)
+{
+	const struct board *board = host;
+
+	return (board->ops->date ?: board->ops->now)(board->host);
+}
+
 void board_alarm_by(struct board *board, u64 deadline)
 {
 	if (deadline >= board->alarm_at)
@@ -191,6 +198,7 @@ static const struct riovc_core_ops core_ops = {
 	.request_tick = request_tick,
 	.request_service = request_service,
 	.random = next_random,
+	.now = read_date,
 	.request_pace = request_pace,
 	.retire = retire,
 	.dma = &board_dma_ops,

@@ -48,6 +48,8 @@ struct board_ops {
 	/* Likewise for board_alarm(), at a time by now(), or MODEL_NEVER. */
 	void (*request_alarm)(void *host, u64 deadline);
 	u64 (*now)(void *host);
+	/* Optional. Nanoseconds since the epoch, if now() gives another time. */
+	u64 (*date)(void *host);
 	/* Let @ms pass, and meanwhile run and tick all boards, this one too. */
 	void (*sleep)(void *host, u32 ms);
 	/*

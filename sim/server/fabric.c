@@ -10,12 +10,22 @@
 #define RUN_BUDGET 64
 #define RUNS_PER_WAKE 8
 
-u64 fabric_now(void)
+static u64 nanoseconds(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+u64 fabric_now(void)
+{
+	return nanoseconds(CLOCK_MONOTONIC);
+}
+
+static u64 read_date(void *host)
+{
+	return nanoseconds(CLOCK_REALTIME);
 }
 
 static u64 read_clock(void *host)
@@ -93,6 +103,7 @@ static const struct board_ops board_ops = {
 	.request_tick = request_tick,
 	.request_alarm = request_alarm,
 	.now = read_clock,
+	.date = read_date,
 	.sleep = sleep_running,
 	.send_stores = regions_send_mport_stores,
 	.allocate = regions_allocate,
