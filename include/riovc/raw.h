@@ -26,6 +26,7 @@ struct riovc_raw;
 struct riovc_mem;
 struct riovc_db;
 struct riovc_mbox;
+struct riovc_tap;
 
 /* Opening sends nothing, and takes no mailbox, window or DMA channel. */
 int riovc_raw_open(const char *mport, struct riovc_raw **raw);
@@ -326,6 +327,46 @@ uint64_t riovc_mbox_overruns(struct riovc_mbox *mbox);
 int riovc_mbox_pace(struct riovc_mbox *mbox, unsigned int events,
 		    unsigned int microseconds);
 int riovc_mbox_fd(struct riovc_mbox *mbox);
+
+/*
+ * Taps
+ *
+ * A tap gets a copy of each message of the channels' mailbox, both ways and of
+ * every process. What takes the direct path passes no driver, and no tap.
+ * Traffic never waits for one. An mport has at most 4.
+ */
+
+/*
+ * Keep the first @snap_length bytes of each message: 8 to 4096, or 0 for all.
+ * There is room for @depth messages: a power of two, or 0 for 4096. Each takes 32
+ * bytes more than the snap length, and together they take at most 64 MiB.
+ */
+int riovc_tap_open(const char *mport, unsigned int depth,
+		   unsigned int snap_length, struct riovc_tap **tap);
+void riovc_tap_close(struct riovc_tap *tap);
+
+#define RIOVC_TAP_SENT 0x1U /* else it was received */
+
+struct riovc_tap_record {
+	uint64_t time; /* nanoseconds since the epoch */
+	uint32_t length; /* of the whole message */
+	uint32_t missed; /* just before this one, since the tap was full */
+	int32_t id; /* the mport's */
+	int32_t peer; /* or -1, for a frame that no channel takes */
+	uint32_t mailbox;
+	uint32_t flags;
+	uint32_t reserved[4];
+};
+
+/* Take a message, copy up to @size bytes of what was kept, and return how many. */
+int riovc_tap_recv(struct riovc_tap *tap, struct riovc_tap_record *record,
+		   void *data, size_t size, int timeout_ms);
+
+/* As for doorbells. */
+uint64_t riovc_tap_overruns(struct riovc_tap *tap);
+int riovc_tap_pace(struct riovc_tap *tap, unsigned int events,
+		   unsigned int microseconds);
+int riovc_tap_fd(struct riovc_tap *tap);
 
 #ifdef __cplusplus
 }

@@ -155,8 +155,8 @@ struct riovc_tap_entry {
  * struct riovc_queue_head - the start of a queue's region
  * @submit: from the process: requests, or messages to send. A request is taken
  *	only while there is room for its result, so none is lost.
- * @done: from the driver: results of transfers that succeeded, doorbells, or
- *	received messages
+ * @done: from the driver: results of transfers that succeeded, doorbells,
+ *	received messages, or a tap's entries of RIOVC_TAP_ENTRY_SIZE()
  * @failed: from the driver: results of transfers that failed
  * @overruns: doorbells or messages that found @done full; wraps
  * @refused: messages to send that were malformed, refused, or lost in a halt
@@ -186,8 +186,10 @@ struct riovc_queue_head {
  * @region: out
  * @kind: any enum riovc_queue_kind but RIOVC_QUEUE_FRAMES
  * @entries: of each ring: a power of two from 2, up to 4096 for DMA, 2^20 for
- *	doorbells and 4096 for messages
+ *	doorbells, 4096 for messages, and for a tap as RIOVC_TAP_BYTES_MAX allows
  * @mailbox: for RIOVC_QUEUE_MESSAGES: which to take, whole
+ * @snap_length: for RIOVC_QUEUE_TAP: bytes to keep of each message, from
+ *	RIOVC_TAP_SNAP_MIN to RIOVC_MESSAGE_MAX
  * @submit_offset: out: of each ring's entries in the region, if it has that ring
  * @done_offset: out
  * @failed_offset: out
@@ -196,7 +198,10 @@ struct riovc_queue {
 	struct riovc_region region;
 	__u32 kind;
 	__u32 entries;
-	__u32 mailbox;
+	union {
+		__u32 mailbox;
+		__u32 snap_length;
+	};
 	__u32 submit_offset;
 	__u32 done_offset;
 	__u32 failed_offset;

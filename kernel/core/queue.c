@@ -3,7 +3,7 @@
 #include "kernel/core/internal.h"
 
 #define ENTRIES_MAX 4096
-#define DOORBELLS_MAX (1U << 20)
+#define SMALL_ENTRIES_MAX (1U << 20)
 
 /* The sizes of the entries of each ring that a kind of queue has. */
 static const struct layout {
@@ -16,11 +16,20 @@ static const struct layout {
 			      sizeof(struct riovc_dma_result),
 			      sizeof(struct riovc_dma_result), ENTRIES_MAX },
 	[RIOVC_QUEUE_DOORBELLS] = { 0, sizeof(struct riovc_doorbell), 0,
-				    DOORBELLS_MAX },
+				    SMALL_ENTRIES_MAX },
 	[RIOVC_QUEUE_MESSAGES] = { sizeof(struct riovc_message),
 				   sizeof(struct riovc_message), 0,
 				   ENTRIES_MAX },
+	/* Its snap length decides. */
+	[RIOVC_QUEUE_TAP] = { .entries_max = SMALL_ENTRIES_MAX },
 };
+
+static u32 done_size(const struct riovc_queue *request)
+{
+	if (request->kind == RIOVC_QUEUE_TAP)
+		return RIOVC_TAP_ENTRY_SIZE(request->snap_length);
+	return layouts[request->kind].done;
+}
 
 static int check_request(struct riovc_endpoint *endpoint,
 			 struct riovc_queue *request)
@@ -31,20 +40,23 @@ static int check_request(struct riovc_endpoint *endpoint,
 	    request->kind >= RIOVC_QUEUE_KINDS)
 		return riovc_refuse(
 			why, -EINVAL,
-			"a queue is for DMA, doorbells or messages");
+			"a queue is for DMA, doorbells, messages or a tap");
 	request->kind = array_index_nospec(request->kind, RIOVC_QUEUE_KINDS);
 	if (request->region.reserved ||
-	    (request->mailbox && request->kind != RIOVC_QUEUE_MESSAGES))
+	    (request->mailbox && request->kind != RIOVC_QUEUE_MESSAGES &&
+	     request->kind != RIOVC_QUEUE_TAP))
 		return riovc_refuse_reserved(why);
 	if (request->entries < 2 || !is_power_of_2(request->entries) ||
 	    request->entries > layouts[request->kind].entries_max)
 		return riovc_refuse(
 			why, -EINVAL,
-			"a queue's size is a power of two from 2 to 4096, or to 1048576 for doorbells");
+			"a queue's size is a power of two from 2 to 4096, or to 1048576 for doorbells and taps");
 	if (endpoint->queues[request->kind])
 		return riovc_refuse(
 			why, -EALREADY,
 			"this file already has a queue of that kind");
+	if (request->kind == RIOVC_QUEUE_TAP)
+		return riovc_tap_check(endpoint, request);
 	return 0;
 }
 
@@ -73,7 +85,7 @@ static int make_rings(struct queue *queue, struct riovc_queue *request)
 	request->submit_offset = append_ring(queue, &queue->submit, entries,
 					     layout->submit);
 	request->done_offset = append_ring(queue, &queue->done, entries,
-					   layout->done);
+					   done_size(request));
 	request->failed_offset = append_ring(queue, &queue->failed, entries,
 					     layout->failed);
 	memory->size = ALIGN(memory->size, core->config.page_size);
@@ -143,6 +155,8 @@ static void release_queue(struct region *region)
 
 	if (queue->box)
 		riovc_box_leave(queue);
+	if (queue->kind == RIOVC_QUEUE_TAP)
+		riovc_tap_stop(queue);
 	riovc_unsubscribe(core, queue);
 
 	env_lock(&core->lock, flags);
@@ -163,7 +177,8 @@ int riovc_queue_create(struct riovc_endpoint *endpoint,
 	struct queue *queue;
 	int error = check_request(endpoint, request);
 
-	if (!error)
+	/* A tap sends nothing, so it may be there before the id is. */
+	if (!error && request->kind != RIOVC_QUEUE_TAP)
 		error = riovc_adopt_id(core, &endpoint->why);
 	if (error)
 		return error;
@@ -188,6 +203,8 @@ int riovc_queue_create(struct riovc_endpoint *endpoint,
 		return error;
 	}
 	install(endpoint, queue->kind, queue);
+	if (queue->kind == RIOVC_QUEUE_TAP)
+		riovc_tap_start(queue, request->snap_length);
 
 	/* Last, since it cannot be undone safely. */
 	if (queue->kind == RIOVC_QUEUE_MESSAGES)

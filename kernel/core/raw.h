@@ -154,7 +154,12 @@ int riovc_box_send(struct queue *queue);
 /* Returns whether it is waiting for something. */
 bool riovc_boxes_tick(struct riovc_core *core);
 
-/* tap.c: for a message of the channels' mailbox. riovc_wake_all() follows. */
+/* tap.c: the first three sleep. */
+int riovc_tap_check(struct riovc_endpoint *endpoint,
+		    const struct riovc_queue *request);
+void riovc_tap_start(struct queue *tap, u32 snap_length);
+void riovc_tap_stop(struct queue *tap);
+/* For a message of the channels' mailbox. riovc_wake_all() follows. */
 void riovc_tap_sent(struct riovc_core *core, u16 peer, u32 length);
 void riovc_tap_received(struct riovc_core *core, const u8 *message, u32 length);
 

@@ -49,11 +49,11 @@ int raw_map(struct port *port, struct riovc_region *region,
 }
 
 int raw_queue_start(struct raw_queue *queue, enum riovc_queue_kind kind,
-		    u32 entries, u32 mailbox)
+		    u32 entries, u32 parameter)
 {
 	struct riovc_queue layout = { .kind = kind,
 				      .entries = entries,
-				      .mailbox = mailbox };
+				      .mailbox = parameter };
 	int error = port_call(queue->port, RIOVC_IOC_QUEUE, &layout);
 
 	if (!error)

@@ -44,8 +44,9 @@ u64 raw_queue_overruns(struct raw_queue *queue);
 
 /* The rest are for whoever has entered. */
 void raw_queue_leave(struct raw_queue *queue);
+/* @parameter is a mailbox's number, or a tap's snap length. */
 int raw_queue_start(struct raw_queue *queue, enum riovc_queue_kind kind,
-		    u32 entries, u32 mailbox);
+		    u32 entries, u32 parameter);
 int raw_queue_submit(struct raw_queue *queue);
 /* Until the port may be ready. Fails at the time-out, or if the mport is gone. */
 int raw_queue_sleep(struct raw_queue *queue, const struct raw_wait *wait);

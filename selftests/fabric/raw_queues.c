@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Doorbells and whole mailboxes through the library.
+ * Doorbells, whole mailboxes and taps through the library.
  *
  * riovc-test: memory,stock,i386,ppc,debug selftests/plans/devices.yaml
  */
@@ -209,6 +209,118 @@ CASE(mbox, a_bad_message_or_mailbox_names_its_rule)
 		       riovc_mbox_open("1", mailbox, 0, &other));
 	EXPECT_REFUSED(-EINVAL, "power of two",
 		       riovc_mbox_open("1", 1, 3, &other));
+}
+
+FIXTURE(tap)
+{
+	struct riovc_options *options;
+	struct pair pair;
+};
+
+FIXTURE_SETUP(tap)
+{
+	REQUIRE(!riovc_options_new(&self->options));
+	REQUIRE(!riovc_options_set(self->options, RIOVC_OPT_DIRECT, 0));
+	self->pair = pair_start(HOST, PE1, self->options);
+}
+
+FIXTURE_TEARDOWN(tap)
+{
+	riovc_options_free(self->options);
+	EXPECT_TRUE(pair_end(&self->pair));
+}
+
+static u64 wall_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+/* Returns how much the tap kept of the next message that starts with data. */
+static int next_data(struct riovc_tap *tap, struct riovc_tap_record *record,
+		     u8 *data)
+{
+	int kept;
+
+	do {
+		kept = riovc_tap_recv(tap, record, data, RIOVC_MBOX_MESSAGE_MAX,
+				      PATIENCE);
+	} while (kept > 0 && data[0] & 0x80);
+	return kept;
+}
+
+CASE(tap, each_end_sees_a_message_up_to_its_snap_length)
+{
+	u8 sent[RIOVC_MBOX_MESSAGE_MAX], received[RIOVC_MBOX_MESSAGE_MAX];
+	struct riovc_tap_record out, in;
+	struct riovc_tap *near, *far;
+	const u64 start = wall_ns();
+
+	ASSERT_EQ(0, riovc_tap_open("0", 256, 0, &near));
+	ASSERT_EQ(0, riovc_tap_open("1", 256, 21, &far));
+	ASSERT_EQ(0, send_numbered(self->pair.out, 7, 4088, PATIENCE));
+	ASSERT_TRUE(receives_numbered(self->pair.in, 7, 4088));
+	EXPECT_TRUE(readable(riovc_tap_fd(far), PATIENCE));
+
+	ASSERT_EQ(4096, next_data(near, &out, sent));
+	EXPECT_EQ(0, memcmp(sent, "\x0f\xf8\xf0\x00", 4));
+	EXPECT_TRUE(pattern_holds(sent + 8, 4088, 7));
+	EXPECT_EQ(RIOVC_TAP_SENT, out.flags);
+	EXPECT_EQ(HOST, out.id);
+	EXPECT_EQ(PE1, out.peer);
+
+	ASSERT_EQ(21, next_data(far, &in, received));
+	EXPECT_EQ(0, memcmp(sent, received, 21));
+	EXPECT_EQ(4096, in.length);
+	EXPECT_EQ(0, in.flags | in.missed);
+	EXPECT_EQ(PE1, in.id);
+	EXPECT_EQ(HOST, in.peer);
+	/* A simulator's clock is set by the host's, and may be a little off. */
+	EXPECT_LE(start - NSEC_PER_SEC, in.time);
+	EXPECT_GE(wall_ns() + NSEC_PER_SEC, in.time);
+	riovc_tap_close(near);
+	riovc_tap_close(far);
+}
+
+CASE(tap, a_full_one_counts_what_it_misses_and_traffic_goes_on)
+{
+	struct riovc_tap_record record;
+	struct riovc_tap *tap;
+
+	ASSERT_EQ(0, riovc_tap_open("1", 2, 8, &tap));
+	for (u32 i = 0; i < 21; i++) {
+		ASSERT_EQ(0, send_numbered(self->pair.out, i, 1000, PATIENCE));
+		ASSERT_TRUE(receives_numbered(self->pair.in, i, 1000));
+		if (i == 19)
+			ASSERT_EQ(0, riovc_tap_recv(tap, &record, NULL, 0, 0));
+	}
+	ASSERT_EQ(0, riovc_tap_recv(tap, &record, NULL, 0, RIOVC_NOWAIT));
+	EXPECT_EQ(0, record.missed);
+	ASSERT_EQ(0, riovc_tap_recv(tap, &record, NULL, 0, RIOVC_NOWAIT));
+	EXPECT_LE(18, record.missed);
+	EXPECT_LE(record.missed, riovc_tap_overruns(tap));
+	riovc_tap_close(tap);
+}
+
+TEST(taps_are_bounded)
+{
+	struct riovc_tap *taps[4], *tap;
+
+	EXPECT_REFUSED(-EINVAL, "8 to 4096", riovc_tap_open("3", 2, 7, &tap));
+	EXPECT_REFUSED(-EINVAL, "8 to 4096", riovc_tap_open("3", 2, ~0U, &tap));
+	EXPECT_REFUSED(-EINVAL, "power of two",
+		       riovc_tap_open("3", 3, 0, &tap));
+	EXPECT_REFUSED(-EINVAL, "64 MiB",
+		       riovc_tap_open("3", 1 << 20, 4064, &tap));
+	for (size_t i = 0; i < ARRAY_SIZE(taps); i++)
+		ASSERT_EQ(0, riovc_tap_open("3", 2, 0, &taps[i]));
+	EXPECT_REFUSED(-EBUSY, "4 taps", riovc_tap_open("3", 2, 0, &tap));
+	riovc_tap_close(taps[1]);
+	ASSERT_TRUE(EVENTUALLY(!riovc_tap_open("3", 2, 0, &taps[1])));
+	for (size_t i = 0; i < ARRAY_SIZE(taps); i++)
+		riovc_tap_close(taps[i]);
 }
 
 TEST_HARNESS_MAIN
