@@ -6,6 +6,8 @@
  */
 #include "kernel/sim/sim.h"
 
+#include <linux/rio_drv.h>
+
 #include "kernel/sim/account.h"
 
 /* Events for each interrupt. Under a flood, others then get their turn. */
@@ -50,6 +52,15 @@ static void call_doorbell(struct sim_port *port,
 	}
 }
 
+static void call_core(struct sim_port *port, const struct model_event *event)
+{
+	union rio_pw_msg message;
+
+	BUILD_BUG_ON(sizeof(message.raw) != sizeof(event->words));
+	memcpy(message.raw, event->words, sizeof(message.raw));
+	rio_inb_pwrite_handler(&port->mport, &message);
+}
+
 /* Returns false if events may be left. */
 static bool serve(struct sim_port *port, enum model_line line)
 {
@@ -71,6 +82,8 @@ static bool serve(struct sim_port *port, enum model_line line)
 			call_doorbell(port, &event);
 			break;
 		case MODEL_EVENT_PORT_WRITE:
+			call_core(port, &event);
+			break;
 		case MODEL_EVENT_DMA: /* has a line of its own */
 			break;
 		}
@@ -100,8 +113,7 @@ static void handle_far(void *argument)
 
 static void handle_work(struct work_struct *work)
 {
-	struct sim_port *port = container_of(work, struct sim_port,
-					     doorbell_work);
+	struct sim_port *port = container_of(work, struct sim_port, work);
 
 	if (!serve(port, MODEL_LINE_WORK))
 		schedule_work(work);
@@ -135,7 +147,7 @@ void sim_interrupts_raise(void *argument, enum model_line line)
 	struct sim_port *port = argument;
 
 	if (line == MODEL_LINE_WORK)
-		schedule_work(&port->doorbell_work);
+		schedule_work(&port->work);
 	else if (line == MODEL_LINE_TASKLET)
 		sim_dma_raise(port);
 	else if (!interrupt_other_cpu(port) || port->two_vectors)
@@ -159,7 +171,7 @@ void sim_interrupts_stop(struct sim_port *port)
 	/* A handler that has just spent its budget raises one more. */
 	sim_interrupts_sync(port);
 	sim_interrupts_sync(port);
-	cancel_work_sync(&port->doorbell_work);
+	cancel_work_sync(&port->work);
 }
 
 void sim_interrupts_init(struct sim_port *port)
@@ -170,5 +182,5 @@ void sim_interrupts_init(struct sim_port *port)
 		spin_lock_init(&port->mailboxes[i].receiving);
 	port->near_interrupt = IRQ_WORK_INIT_HARD(handle_near);
 	INIT_CSD(&port->far_interrupt, handle_far, port);
-	INIT_WORK(&port->doorbell_work, handle_work);
+	INIT_WORK(&port->work, handle_work);
 }

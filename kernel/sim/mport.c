@@ -62,6 +62,12 @@ static int ring(struct rio_mport *mport, int index, u16 destid, u16 info)
 	return 0;
 }
 
+static int enable_port_writes(struct rio_mport *mport, int enable)
+{
+	model_enable_port_writes(node_of(mport), enable);
+	return 0;
+}
+
 /* An open waits for its interrupt: that callback precedes its return. */
 static int open_inbound(struct rio_mport *mport, void *id, int mailbox,
 			int entries)
@@ -155,6 +161,7 @@ static const struct rio_ops common_ops = {
 	.cread = remote_read,
 	.cwrite = remote_write,
 	.dsend = ring,
+	.pwenable = enable_port_writes,
 	.open_inb_mbox = open_inbound,
 	.close_inb_mbox = close_inbound,
 	.open_outb_mbox = open_outbound,

@@ -56,7 +56,7 @@ struct sim_port {
 	call_single_data_t far_interrupt;
 	unsigned long far_pending;
 	bool two_vectors; /* as under MSI-X, where callbacks overlap */
-	struct work_struct doorbell_work;
+	struct work_struct work;
 
 	struct sim_dma *dma; /* NULL on Freescale */
 	struct sim_windows windows;

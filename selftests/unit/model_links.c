@@ -162,11 +162,7 @@ TEST(a_reset_fails_the_message_under_way)
 	ASK(MODEL_RESET, TSI_A);
 	bench_settle();
 	EXPECT_EQ(-1, receive_mark(TSI_B));
-	EXPECT_EQ(0x00020202, read_local(TSI_A, 0x158));
-
-	send_mark(TSI_A, TSI_B, 2);
-	bench_settle();
-	EXPECT_EQ(2, receive_mark(TSI_B));
+	EXPECT_EQ(1, COUNTER(TSI_A, tx_failed));
 }
 
 static const char *refusal(int error, struct model_request request)
@@ -217,8 +213,8 @@ TEST(a_request_has_one_layout)
 {
 	EXPECT_EQ(496, sizeof(struct model_request));
 	EXPECT_EQ(176, offsetof(struct model_request, fault));
-	EXPECT_EQ(240, sizeof(struct model_node_state));
-	EXPECT_EQ(120, sizeof(struct model_port_state));
+	EXPECT_EQ(264, sizeof(struct model_node_state));
+	EXPECT_EQ(200, sizeof(struct model_port_state));
 }
 
 TEST_HARNESS_MAIN

@@ -43,8 +43,8 @@ TEST(identities_and_capabilities)
 	EXPECT_EQ(0, read_remote(ID(DSP), 0, 0x1c));
 
 	EXPECT_EQ(0x100, read_local(TSI_A, 0x0c));
-	EXPECT_EQ(0x0001, read_local(TSI_A, 0x100));
-	EXPECT_EQ(0x0003, read_remote(ID(DSP), 0, 0x100));
+	EXPECT_EQ(0x10000002, read_local(TSI_A, 0x100));
+	EXPECT_EQ(0x10000009, read_remote(ID(DSP), 0, 0x100));
 	EXPECT_EQ(0x00ffffff, read_local(TSI_A, 0x124));
 	EXPECT_EQ(0xffffff00, read_local(FSL_A, 0x124));
 }
@@ -150,9 +150,9 @@ TEST(ports_show_their_width_and_rate)
 	image.links[FSL_A].mbaud = cpu_to_be16(3125);
 	bench_start(&image, (struct model_config){});
 	EXPECT_EQ(0xd0600001, read_local(TSI_A, PORT(0, 0x5c)));
-	EXPECT_EQ(0x400c0000, read_local(TSI_A, PORT(0, 0x54)));
+	EXPECT_EQ(0x43fc0000, read_local(TSI_A, PORT(0, 0x54)));
 	EXPECT_EQ(0xd8600001, read_local(FSL_A, PORT(0, 0x5c)));
-	EXPECT_EQ(0x30300000, read_local(FSL_A, PORT(0, 0x54)));
+	EXPECT_EQ(0x33f00000, read_local(FSL_A, PORT(0, 0x54)));
 }
 
 TEST(the_host_lock_sticks)

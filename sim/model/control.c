@@ -2,9 +2,6 @@
 /* Faults and queries. A request comes from user space, so nothing is assumed. */
 #include "sim/model/internal.h"
 
-#define refuse(request, error, ...) \
-	(snprintf((request)->why, sizeof((request)->why), __VA_ARGS__), (error))
-
 static int find_node(struct model *model, struct model_request *request,
 		     struct model_node **node)
 {
@@ -14,8 +11,8 @@ static int find_node(struct model *model, struct model_request *request,
 		*node = model_node(model, request->index);
 		if (*node)
 			return 0;
-		return refuse(request, -ENOENT, "the fabric has no node %u",
-			      request->index);
+		return model_deny(request, -ENOENT, "the fabric has no node %u",
+				  request->index);
 	}
 
 	for (i = 0; i < model->fabric.nodes; i++) {
@@ -25,8 +22,8 @@ static int find_node(struct model *model, struct model_request *request,
 			return 0;
 		}
 	}
-	return refuse(request, -ENOENT, "the fabric has no node named %s",
-		      request->name);
+	return model_deny(request, -ENOENT, "the fabric has no node named %s",
+			  request->name);
 }
 
 static void describe(const struct model_node *node,
@@ -93,35 +90,9 @@ static void show_port(const struct model_port *port,
 	state->dup = link->fault.dup;
 	state->seed = link->fault.seed;
 	state->drop_doorbells = link->fault.drop_doorbells;
-}
-
-static int refuse_probability(struct model_request *request)
-{
-	return refuse(request, -EINVAL, "a probability is from 0 to 1");
-}
-
-static int set_fault(struct model_link *link, struct model_request *request)
-{
-	const struct model_fault *fault = &request->fault;
-
-	if (fault->mask & ~(MODEL_FAULT_DROP | MODEL_FAULT_DUP |
-			    MODEL_FAULT_SEED | MODEL_FAULT_DROP_DOORBELLS))
-		return refuse(request, -EINVAL, "the model has no such fault");
-	if (fault->drop > MODEL_CERTAIN || fault->dup > MODEL_CERTAIN ||
-	    fault->drop_doorbells > MODEL_CERTAIN)
-		return refuse_probability(request);
-
-	if (fault->mask & MODEL_FAULT_DROP)
-		link->fault.drop = fault->drop;
-	if (fault->mask & MODEL_FAULT_DUP)
-		link->fault.dup = fault->dup;
-	if (fault->mask & MODEL_FAULT_DROP_DOORBELLS)
-		link->fault.drop_doorbells = fault->drop_doorbells;
-	if (fault->mask & MODEL_FAULT_SEED) {
-		link->fault.seed = fault->seed;
-		link->random = fault->seed;
-	}
-	return 0;
+	state->stopped = !!(port->status &
+			    REG_PORT_STATUS_OUTPUT_ERROR_STOPPED);
+	state->arriving = port->fault;
 }
 
 static int set_quirks(struct model_mport *mport, struct model_request *request)
@@ -133,8 +104,9 @@ static int set_quirks(struct model_mport *mport, struct model_request *request)
 	    quirks->lose_receive_interrupt > MODEL_CERTAIN ||
 	    quirks->lose_doorbell > MODEL_CERTAIN ||
 	    quirks->false_failure > MODEL_CERTAIN ||
-	    quirks->replay > MODEL_CERTAIN || quirks->linger > MODEL_CERTAIN)
-		return refuse_probability(request);
+	    quirks->replay > MODEL_CERTAIN || quirks->linger > MODEL_CERTAIN ||
+	    quirks->repeat_port_write > MODEL_CERTAIN)
+		return model_deny_probability(request);
 	mport->quirks = *quirks;
 	return 0;
 }
@@ -143,15 +115,17 @@ static void take_down(struct model_port *port)
 {
 	model_port_disturb(port);
 	if (port->link)
-		port->link->up = false;
+		port->link->plugged = false;
+	model_link_train(port);
 }
 
 static int bring_up(struct model_port *port, struct model_request *request)
 {
 	if ((port->node->flags | port->peer->node->flags) & MODEL_NODE_REMOVED)
-		return refuse(request, -ENODEV,
-			      "the mport on that link has been removed");
-	port->link->up = true;
+		return model_deny(request, -ENODEV,
+				  "the mport on that link has been removed");
+	port->link->plugged = true;
+	model_link_train(port);
 	return 0;
 }
 
@@ -160,8 +134,10 @@ static void reset(struct model_node *node)
 	u32 i;
 
 	node->resets++;
+	node->logical =
+		(struct model_logical){ .enable = node->logical.enable };
 	for (i = 0; i < node->part->ports; i++)
-		model_port_disturb(&node->ports[i]);
+		model_port_reset(&node->ports[i]);
 	for (i = 0; node->mport && i < MODEL_MAILBOXES; i++)
 		model_outbound_abort(&node->mport->outbound[i]);
 }
@@ -171,9 +147,10 @@ static int control_port(struct model_node *node, struct model_request *request)
 	struct model_port *port;
 
 	if (request->port_number >= node->part->ports)
-		return refuse(request, -ENOENT,
-			      "%s has no port %u; its last is %u", node->name,
-			      request->port_number, node->part->ports - 1);
+		return model_deny(request, -ENOENT,
+				  "%s has no port %u; its last is %u",
+				  node->name, request->port_number,
+				  node->part->ports - 1);
 
 	port = &node->ports[request->port_number];
 	if (request->command == MODEL_SHOW_PORT) {
@@ -181,11 +158,11 @@ static int control_port(struct model_node *node, struct model_request *request)
 		return 0;
 	}
 	if (!port->link)
-		return refuse(request, -ENOTCONN, "%s/%u has no link",
-			      node->name, request->port_number);
+		return model_deny(request, -ENOTCONN, "%s/%u has no link",
+				  node->name, request->port_number);
 
 	if (request->command == MODEL_FAULT)
-		return set_fault(port->link, request);
+		return model_set_fault(port, request);
 	if (request->command == MODEL_LINK_UP)
 		return bring_up(port, request);
 	take_down(port);
@@ -213,11 +190,11 @@ void model_finish_removal(struct model_node *node)
 static int control_mport(struct model_node *node, struct model_request *request)
 {
 	if (!node->mport)
-		return refuse(request, -EINVAL, "%s is a %s, not an mport",
-			      node->name, node->part->name);
+		return model_deny(request, -EINVAL, "%s is a %s, not an mport",
+				  node->name, node->part->name);
 	if (node->flags & MODEL_NODE_REMOVED)
-		return refuse(request, -ENODEV, "%s has been removed",
-			      node->name);
+		return model_deny(request, -ENODEV, "%s has been removed",
+				  node->name);
 	if (request->command == MODEL_QUIRKS)
 		return set_quirks(node->mport, request);
 
@@ -236,20 +213,20 @@ static int read_memory(const struct model_node *node,
 	const u8 *ram;
 
 	if (!device)
-		return refuse(
+		return model_deny(
 			request, -EINVAL,
 			"%s is a %s; only a c6472 or an fpga has RAM here",
 			node->name, node->part->name);
 	if (memory->length > MODEL_READ_MAX)
-		return refuse(request, -EINVAL,
-			      "a request reads at most %d bytes",
-			      MODEL_READ_MAX);
+		return model_deny(request, -EINVAL,
+				  "a request reads at most %d bytes",
+				  MODEL_READ_MAX);
 	ram = model_ram(device, memory->address, memory->length);
 	if (!ram)
-		return refuse(request, -EINVAL, "%s has RAM from %#x to %#x",
-			      node->name, device->type->ram_address,
-			      device->type->ram_address +
-				      device->type->ram_size - 1);
+		return model_deny(
+			request, -EINVAL, "%s has RAM from %#x to %#x",
+			node->name, device->type->ram_address,
+			device->type->ram_address + device->type->ram_size - 1);
 	memcpy(memory->data, ram, memory->length);
 	return 0;
 }
@@ -284,8 +261,9 @@ static int show_violation(const struct model *model,
 {
 	if (request->index >=
 	    min_t(u32, model->fabric.violations, MODEL_VIOLATIONS_KEPT))
-		return refuse(request, -ENOENT, "no violation %u is on record",
-			      request->index);
+		return model_deny(request, -ENOENT,
+				  "no violation %u is on record",
+				  request->index);
 	request->violation = model->violations[request->index];
 	return 0;
 }
@@ -294,12 +272,12 @@ static int control(struct model *model, struct model_request *request)
 {
 	if (request->command < MODEL_FAULT ||
 	    request->command > MODEL_READ_MEMORY || request->reserved)
-		return refuse(request, -EINVAL,
-			      "the model does not know this request");
+		return model_deny(request, -EINVAL,
+				  "the model does not know this request");
 	if (strnlen(request->name, IMAGE_NAME_SIZE) == IMAGE_NAME_SIZE)
-		return refuse(request, -EINVAL,
-			      "a node's name has at most %d bytes",
-			      IMAGE_NAME_SIZE - 1);
+		return model_deny(request, -EINVAL,
+				  "a node's name has at most %d bytes",
+				  IMAGE_NAME_SIZE - 1);
 
 	switch (request->command) {
 	case MODEL_SHOW_FABRIC:

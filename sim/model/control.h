@@ -24,7 +24,7 @@ enum model_command {
 	MODEL_FAULT = 1, /* node, port: takes .fault */
 	MODEL_LINK_UP, /* node, port */
 	MODEL_LINK_DOWN, /* node, port */
-	MODEL_RESET, /* node: its links restart, and lose what they carry */
+	MODEL_RESET, /* node: its ports restart, with their ackIDs at 0 */
 	MODEL_REMOVE, /* node, an mport; see model_control() */
 	MODEL_QUIRKS, /* node, an mport: takes .quirks */
 	MODEL_SHOW_FABRIC, /* gives .fabric */
@@ -38,14 +38,56 @@ enum model_command {
 #define MODEL_FAULT_DUP (1U << 1)
 #define MODEL_FAULT_SEED (1U << 2)
 #define MODEL_FAULT_DROP_DOORBELLS (1U << 3)
+#define MODEL_FAULT_CRC_ERRORS (1U << 4)
+#define MODEL_FAULT_CRC_RATE (1U << 5)
+#define MODEL_FAULT_CRC_PATTERN (1U << 6)
+#define MODEL_FAULT_CRC_SOURCE (1U << 7)
+#define MODEL_FAULT_SYMBOL_ERRORS (1U << 8)
+#define MODEL_FAULT_LANES_LOST (1U << 9)
+#define MODEL_FAULT_RETRIES (1U << 10)
+#define MODEL_FAULT_LOSE_LINK_REQUESTS (1U << 11)
+#define MODEL_FAULT_UNSOLICITED (1U << 12)
+#define MODEL_FAULT_PORT_WRITES (1U << 13)
+#define MODEL_FAULT_INTERRUPTS (1U << 14)
 
-/* Strikes each message, doorbell and packet on a link, without a trace. */
+/* The most that a fault's count or rate may be. */
+#define MODEL_FAULTS_MAX 1000000U
+
+enum model_pattern {
+	MODEL_PATTERN_ANY,
+	MODEL_PATTERN_COUNTING,
+	MODEL_PATTERN_FIXED,
+	MODEL_PATTERN_RANDOM,
+};
+
+enum model_interrupts {
+	MODEL_INTERRUPTS_NORMAL,
+	MODEL_INTERRUPTS_SILENT,
+	MODEL_INTERRUPTS_STORM,
+};
+
 struct model_fault {
 	u32 mask; /* what to change */
+
+	/* These strike each message, doorbell and packet, without a trace. */
 	u32 drop;
 	u32 dup;
 	u32 seed;
 	u32 drop_doorbells; /* besides those that @drop takes */
+
+	/* These strike what arrives at the port, and show in the registers. */
+	u32 crc_errors; /* the next so many transmissions */
+	u32 crc_rate; /* so many a second, while packets flow */
+	u32 crc_pattern; /* those two hit only such payloads */
+	u32 crc_source; /* and only packets from this id, unless MODEL_NONE */
+	u32 symbol_errors; /* at once */
+	u32 lanes_lost;
+	u32 retries; /* the probability that the port answers so */
+	u32 lose_link_requests; /* or link-responses */
+	u32 unsolicited; /* responses, at once */
+
+	u32 port_writes; /* the device sends so many about the port */
+	u32 interrupts; /* an mport's, for the messages that it receives */
 };
 
 /* How often an mport misbehaves where it may. */
@@ -57,6 +99,7 @@ struct model_quirks {
 	u32 false_failure; /* a message arrives, yet its send fails */
 	u32 replay; /* after a failure, a Tsi721 sends an old slot again */
 	u32 linger; /* what an engine sends is late, and others overtake it */
+	u32 repeat_port_write;
 };
 
 struct model_fabric_state {
@@ -85,6 +128,9 @@ struct model_node_counters {
 	u64 read_bytes; /* from them */
 	u64 refused; /* packets and doorbells that it did not take */
 	u64 stalls; /* acknowledged writes that found an fpga out of responses */
+	u64 tx_port_writes;
+	u64 rx_port_writes;
+	u64 lost_port_writes; /* reception was off, or the queue full */
 };
 
 #define MODEL_NODE_HOST (1U << 0)
@@ -110,7 +156,6 @@ struct model_node_state {
 	u32 outbound_windows;
 	u32 starts; /* of a c6472's core 0 */
 	u32 checksum; /* zlib's CRC-32 of all its RAM, at the latest start */
-	u32 reserved;
 };
 
 /* What left by a port. */
@@ -121,6 +166,8 @@ struct model_port_counters {
 	u64 packets; /* writes, and requests to read */
 	u64 dropped;
 	u64 duplicated;
+	u64 corrupted; /* transmissions that had a bad CRC */
+	u64 retried; /* and that were answered with a retry */
 };
 
 struct model_port_state {
@@ -129,13 +176,14 @@ struct model_port_state {
 	u32 peer_node; /* MODEL_NONE if the port has no link */
 	u32 peer_port;
 	u32 up;
-	u32 lanes;
+	u32 lanes; /* as it last trained */
 	u32 mbaud;
 	u32 drop;
 	u32 dup;
 	u32 seed;
 	u32 drop_doorbells;
-	u32 reserved;
+	u32 stopped; /* its output is error-stopped */
+	struct model_fault arriving; /* the faults that last, and what is left */
 };
 
 /* What would have hung or corrupted real hardware. */
@@ -154,6 +202,7 @@ enum model_violation_kind {
 	MODEL_DMA_TERMINATED,
 	MODEL_DMA_DEADLOCK,
 	MODEL_DMA_RELEASED,
+	MODEL_STOPPED_MAINTENANCE,
 };
 
 struct model_violation {

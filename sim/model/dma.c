@@ -75,11 +75,9 @@ bool model_dma_take(struct model_mport *mport, struct model_event *event)
 
 		if (channel->retired == channel->completed)
 			continue;
-		*event = (struct model_event){
-			.kind = MODEL_EVENT_DMA,
-			.argument = descriptor_at(channel, channel->retired++)
-					    ->transfer.argument,
-		};
+		event->kind = MODEL_EVENT_DMA;
+		event->argument = descriptor_at(channel, channel->retired++)
+					  ->transfer.argument;
 		retire_failures(channel);
 		mport->last_channel = number;
 		return true;

@@ -71,15 +71,17 @@ static void await_response(struct model_node *node,
 	const struct model *model = node->model;
 	u64 back = MODEL_NEVER;
 
-	if (!model->config.timed) {
-		if (mport->quirks.lose_doorbell)
-			mport->pending_until =
-				model_after(model, 0, UNTIMED_ROUND_TRIP_NS);
-		return;
-	}
 	if (flight->target)
-		back = model_reply(node, flight->entry, 0, flight->arrival);
-	mport->pending_until = back == MODEL_NEVER ? flight->arrival : back;
+		back = model_reply(node, flight, OUTCOME_DONE, flight->arrival);
+	if (back == MODEL_NEVER && flight->copies)
+		model_sender_learns(node, flight, OUTCOME_SILENCE);
+
+	if (model->config.timed)
+		mport->pending_until = back == MODEL_NEVER ? flight->arrival :
+							     back;
+	else if (mport->quirks.lose_doorbell)
+		mport->pending_until = model_after(model, 0,
+						   UNTIMED_ROUND_TRIP_NS);
 }
 
 static void ring(struct model_node *node, u16 destid, u16 info)
@@ -87,18 +89,19 @@ static void ring(struct model_node *node, u16 destid, u16 info)
 	const struct model_flight flight = { .cargo = CARGO_DOORBELL,
 					     .destid = destid };
 	struct model_mover *bells = &node->mport->bells;
+	const u64 now = model_link_time(node->model);
 	struct model_packet *packet = NULL;
 
 	node->counters.tx_doorbells++;
 	if (!overruns_pending(node))
-		packet = model_mover_send(bells, &flight,
-					  model_link_time(node->model));
+		packet = model_mover_pack(bells, &flight, now);
 	if (!packet) {
 		node->counters.lost_doorbells++;
 		return;
 	}
 
 	packet->info = info;
+	model_mover_send(bells, packet, now);
 	await_response(node, &packet->flight);
 	model_linger(node, &packet->flight);
 	model_mover_run(bells, 0);

@@ -80,15 +80,22 @@ static inline const struct image_link *image_links(
 	return (const void *)(image_nodes(header) + be16_to_cpu(header->nodes));
 }
 
+/* In Mbaud, by its code in a port's control 2 register; or 0. */
+static inline u32 image_rate(u32 code)
+{
+	static const u16 rates[] = { 0, 1250, 2500, 3125, 5000, 6250 };
+
+	return code < ARRAY_SIZE(rates) ? rates[code] : 0;
+}
+
 /* The standard's code for a lane rate, or 0 if the model has no such rate. */
 static inline u32 image_rate_code(u32 mbaud)
 {
-	static const u16 rates[] = { 1250, 2500, 3125, 5000, 6250 };
-	u32 i;
+	u32 code;
 
-	for (i = 0; i < ARRAY_SIZE(rates); i++)
-		if (rates[i] == mbaud)
-			return i + 1;
+	for (code = 1; image_rate(code); code++)
+		if (image_rate(code) == mbaud)
+			return code;
 	return 0;
 }
 

@@ -37,7 +37,9 @@ static void store(struct model_node *node, struct model_inbound *box,
 	ring_slot(ring, ring->tail)->length = message->length;
 	ring->tail++;
 	node->counters.rx_messages++;
-	if (!model_chance(&node->random, mport->quirks.lose_receive_interrupt))
+	if (!model_chance(&node->random,
+			  mport->quirks.lose_receive_interrupt) &&
+	    !mport->silent)
 		model_interrupt(mport, CAUSE_RECEIVED << mailbox_of(node, box));
 }
 

@@ -10,7 +10,7 @@
 #include <common/env.h>
 #include <common/list.h>
 
-#include "sim/model/model.h"
+#include "sim/model/port.h"
 
 #define DOORBELL_QUEUE 512
 #define JUNK 0xa5
@@ -18,6 +18,8 @@
 #define INBOUND_WINDOWS_MAX 8
 #define WINDOW_SHARERS_MAX 16
 #define SCRATCH_SIZE 4096
+#define PORT_WRITE_QUEUE 32
+#define HOPS_TO_ENDPOINT 0xff
 
 /* How the two mport drivers differ, where a number can say it. */
 struct model_personality {
@@ -31,32 +33,6 @@ struct model_personality {
 	enum model_line doorbell_line;
 };
 
-struct model_timer {
-	u64 deadline;
-	u32 position; /* in the heap, from 1; 0 when idle */
-	void (*expire)(struct model_timer *timer);
-};
-
-struct model_link {
-	struct model_fault fault;
-	u32 random;
-	u32 lanes;
-	u32 mbaud;
-	u32 byte_time; /* in 1/65536 ns */
-	u32 symbol_bytes;
-	bool up;
-};
-
-struct model_port {
-	struct model_node *node;
-	struct model_port *peer; /* NULL, as is @link, with nothing attached */
-	struct model_link *link;
-	struct model_port_counters counters;
-	u64 busy_until;
-	u32 control; /* the writable bits */
-	u32 sticky;
-};
-
 enum model_cargo {
 	CARGO_MESSAGE,
 	CARGO_DOORBELL,
@@ -64,7 +40,7 @@ enum model_cargo {
 	CARGO_READ,
 };
 
-/* A message or a single packet, on its way. */
+/* On its way: a struct model_outbound's message, or a struct model_packet. */
 struct model_flight {
 	struct model_node *target; /* NULL if it was lost or has no way there */
 	struct model_port *entry; /* of the target */
@@ -80,7 +56,7 @@ struct model_flight {
 /* Where a destid leads at present. */
 struct model_way {
 	struct model_port *entry; /* of the target; NULL at a dead end */
-	bool faulty;
+	bool faulty; /* it takes packets to find out what becomes of them */
 };
 
 /* What the sender of a packet, or of a transfer, comes to know. */
@@ -242,6 +218,7 @@ struct model_outbound {
 	struct model_node *node;
 	struct mailbox_ring ring;
 	struct model_flight flight; /* of the message at the ring's head */
+	u32 flying; /* that message's position, which a replay changes */
 	struct model_timer timer;
 	struct list_head retrying;
 	enum model_engine engine;
@@ -266,12 +243,32 @@ struct model_doorbell {
 	u16 info;
 };
 
+struct model_port_write {
+	u32 words[REG_PORT_WRITE_WORDS];
+};
+
+/* Its indexes run free. */
+struct model_port_writes {
+	struct model_port_write writes[PORT_WRITE_QUEUE];
+	u32 head;
+	u32 tail;
+};
+
+/* The port-writes that a device has yet to send. */
+struct model_notifier {
+	struct model_timer timer;
+	struct model_port_writes queue;
+	struct model_port *storm_port;
+	u32 storm;
+};
+
 /* Interrupt causes. Shift each of the first three by its mailbox. */
 #define CAUSE_SENT 0x0001U
 #define CAUSE_RECEIVED 0x0010U
 #define CAUSE_STALE 0x0100U
 #define CAUSE_DOORBELL 0x1000U
 #define CAUSE_DMA 0x10000U
+#define CAUSE_PORT_WRITE 0x100000U
 
 /* What only a node that runs Linux has. */
 struct model_mport {
@@ -289,6 +286,8 @@ struct model_mport {
 	bool started;
 	bool stopped; /* it was removed, and its engines have stopped too */
 	bool id_latched;
+	bool silent; /* a message raises no interrupt */
+	struct model_timer storm; /* of interrupts with no message */
 
 	struct model_inbound_window inbound_windows[INBOUND_WINDOWS_MAX];
 	struct model_outbound_window outbound_windows[MODEL_OUTBOUND_WINDOWS];
@@ -302,6 +301,9 @@ struct model_mport {
 	u32 doorbell_head;
 	u32 doorbell_tail;
 	struct model_doorbell doorbells[DOORBELL_QUEUE];
+
+	bool takes_port_writes;
+	struct model_port_writes port_writes;
 };
 
 struct model_registers {
@@ -315,6 +317,21 @@ struct model_registers {
 	bool response_timeout_set;
 	u32 general_control;
 	u32 inbound_id;
+	u32 port_write_target;
+	bool port_write_target_set;
+	u32 port_write_control;
+	u32 time_to_live;
+	u32 retry_limit; /* these two are Freescale's */
+	u32 logical_retry_limit;
+};
+
+/* The errors of the logical and transport layers, and their capture. */
+struct model_logical {
+	u32 detect;
+	u32 enable;
+	u32 address;
+	u32 ids;
+	u32 header;
 };
 
 struct model_node {
@@ -335,6 +352,8 @@ struct model_node {
 	u32 flags;
 	u32 random;
 	u32 resets;
+	struct model_logical logical;
+	struct model_notifier notifier;
 };
 
 struct model {
@@ -361,6 +380,40 @@ struct model {
 static inline bool model_is_tsi721(const struct model_node *node)
 {
 	return node->part->kind == PART_TSI721;
+}
+
+static inline u32 model_vendor(const struct model_node *node)
+{
+	return node->part->identity & REG_IDENTITY_VENDOR;
+}
+
+static inline bool model_is_freescale(const struct model_node *node)
+{
+	return model_vendor(node) == REG_IDENTITY_VENDOR_FREESCALE;
+}
+
+/* Only parts of the standard's third revision do. */
+static inline bool model_has_hot_swap(const struct model_node *node)
+{
+	return !strncmp(node->part->name, "rxs", 3);
+}
+
+static inline bool model_logical_locked(const struct model_logical *logical)
+{
+	return logical->detect & logical->enable;
+}
+
+/* The port that has *@offset, which becomes that of port 0; or NULL. */
+static inline struct model_port *model_port_at(const struct model_node *node,
+					       u32 *offset, u32 first,
+					       u32 stride)
+{
+	const u32 number = (*offset - first) / stride;
+
+	if (*offset < first || number >= node->part->ports)
+		return NULL;
+	*offset -= number * stride;
+	return &node->ports[number];
 }
 
 static inline u16 model_id_mask(const struct model_node *node)
@@ -393,17 +446,21 @@ static inline bool model_chance(u32 *state, u32 probability)
 	       ((u64)model_random(state) * MODEL_CERTAIN) >> 32 < probability;
 }
 
+static inline u64 model_clock(const struct model *model)
+{
+	return model->ops->now(model->host);
+}
+
 /* The time, where links take any. */
 static inline u64 model_link_time(const struct model *model)
 {
-	return model->config.timed ? model->ops->now(model->host) : 0;
+	return model->config.timed ? model_clock(model) : 0;
 }
 
 /* A wait that takes time even where links take none. */
 static inline u64 model_after(const struct model *model, u64 now, u64 delay)
 {
-	return (model->config.timed ? now : model->ops->now(model->host)) +
-	       delay;
+	return (model->config.timed ? now : model_clock(model)) + delay;
 }
 
 static inline void model_changed(struct model *model)
@@ -452,6 +509,15 @@ static inline void model_leave(struct model_gate *gate)
 	WRITE_ONCE(gate->entered, false);
 }
 
+/* Gives @error, and says why in a struct model_request. */
+#define model_deny(request, error, ...) \
+	(snprintf((request)->why, sizeof((request)->why), __VA_ARGS__), (error))
+
+static inline int model_deny_probability(struct model_request *request)
+{
+	return model_deny(request, -EINVAL, "a probability is from 0 to 1");
+}
+
 /* model.c */
 void model_violate(struct model_node *node, enum model_violation_kind kind,
 		   u64 detail);
@@ -472,21 +538,50 @@ void model_timer_set(struct model *model, struct model_timer *timer,
 void model_timer_cancel(struct model *model, struct model_timer *timer);
 
 /* fabric.c */
-void model_link_init(struct model_link *link, u32 lanes, u32 mbaud);
-bool model_port_ok(const struct model_port *port);
-void model_port_disturb(struct model_port *port);
+struct model_port *model_route(const struct model_node *node, u16 id);
 void model_launch(struct model_node *sender, struct model_flight *flight,
 		  u64 ready);
-bool model_respond(struct model_node *sender,
-		   const struct model_flight *flight);
-u64 model_reply(const struct model_node *sender, struct model_port *entry,
-		u32 payload, u64 ready);
+bool model_respond(const struct model_node *sender,
+		   const struct model_flight *flight,
+		   enum model_outcome outcome);
+u64 model_reply(const struct model_node *sender,
+		const struct model_flight *flight, enum model_outcome outcome,
+		u64 ready);
 struct model_way model_survey(struct model_node *sender, u16 destid);
-void model_tally(struct model_node *sender, u16 destid, u64 address,
-		 u32 length);
+bool model_clear_back(const struct model_node *sender,
+		      struct model_port *entry);
+u32 model_tally(struct model_node *sender, u16 destid, u64 address, u32 length);
+void model_tally_back(const struct model_node *sender, struct model_port *entry,
+		      u32 responses);
 void model_linger(struct model_node *sender, struct model_flight *flight);
-struct model_port *model_reach(struct model_node *sender, u16 destid, u8 hops);
-bool model_answer(struct model_node *sender, struct model_port *entry);
+struct model_port *model_travel(struct model_port *port,
+				struct model_header header);
+
+/* logical.c */
+struct model_header model_request_header(const struct model_node *sender,
+					 const struct model_flight *flight);
+struct model_header model_response_header(const struct model_node *sender,
+					  const struct model_flight *flight,
+					  enum model_outcome outcome);
+void model_turn_around(struct model_header *header);
+bool model_takes_id(const struct model_port *entry, u16 destid);
+bool model_admit(const struct model_node *sender,
+		 const struct model_flight *flight, struct model_port *entry);
+void model_stray(struct model_port *entry, const struct model_header *header);
+void model_target_objects(const struct model_node *sender,
+			  const struct model_flight *flight, u32 error);
+void model_sender_learns(struct model_node *sender,
+			 const struct model_flight *flight,
+			 enum model_outcome outcome);
+void model_not_taken(struct model_node *sender,
+		     const struct model_packet *packet);
+
+/* port_write.c */
+bool model_notify(struct model_port *port);
+void model_notify_port(struct model_port *port);
+void model_port_write_storm(struct model_port *port, u32 count);
+bool model_port_write_take(struct model_mport *mport,
+			   struct model_event *event);
 
 /* registers.c */
 void model_registers_reset(struct model_node *node);
@@ -499,6 +594,8 @@ u64 model_response_timeout(const struct model_node *node);
 void model_interrupt(struct model_mport *mport, u32 cause);
 void model_interrupt_mask(struct model_mport *mport, u32 causes);
 void model_interrupt_unmask(struct model_mport *mport, u32 causes);
+void model_interrupt_fault(struct model_mport *mport,
+			   enum model_interrupts fault);
 
 /* outbound.c */
 void model_outbound_init(struct model_outbound *box, struct model_node *node);
@@ -521,9 +618,11 @@ int model_stock_packets(struct model *model);
 void model_free_packets(struct model *model);
 void model_mover_init(struct model_mover *mover, struct model_node *node,
 		      void (*end)(struct model_mover *mover, u64 now));
-struct model_packet *model_mover_send(struct model_mover *mover,
+struct model_packet *model_mover_pack(struct model_mover *mover,
 				      const struct model_flight *flight,
 				      u64 now);
+void model_mover_send(struct model_mover *mover, struct model_packet *packet,
+		      u64 now);
 void model_mover_begin(struct model_mover *mover, const struct model_job *job);
 void model_mover_arm(struct model_mover *mover);
 void model_mover_run(struct model_mover *mover, u64 now);

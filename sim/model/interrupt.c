@@ -5,6 +5,8 @@
  */
 #include "sim/model/internal.h"
 
+#define STORM_PERIOD_NS (100 * NSEC_PER_USEC)
+
 static void raise_line(struct model_mport *mport, enum model_line line)
 {
 	if (!mport->started || mport->raised[line] || !mport->causes[line])
@@ -17,6 +19,8 @@ static enum model_line line_of(const struct model_mport *mport, u32 cause)
 {
 	if (cause == CAUSE_DOORBELL)
 		return mport->personality->doorbell_line;
+	if (cause == CAUSE_PORT_WRITE)
+		return MODEL_LINE_WORK;
 	return cause == CAUSE_DMA ? MODEL_LINE_TASKLET : MODEL_LINE_IRQ;
 }
 
@@ -51,6 +55,32 @@ void model_interrupt_unmask(struct model_mport *mport, u32 causes)
 		mport->masked |= causes;
 	else
 		mport->masked &= ~causes;
+}
+
+static void storm(struct model_timer *timer)
+{
+	struct model_mport *mport = container_of(timer, struct model_mport,
+						 storm);
+	struct model *model = mport->node->model;
+	u32 i;
+
+	if (mport->node->flags & MODEL_NODE_REMOVED)
+		return;
+	for (i = 0; i < MODEL_MAILBOXES; i++)
+		if (mport->inbound[i].ring.entries)
+			model_interrupt(mport, CAUSE_RECEIVED << i);
+	model_timer_set(model, timer, model_clock(model) + STORM_PERIOD_NS);
+}
+
+void model_interrupt_fault(struct model_mport *mport,
+			   enum model_interrupts fault)
+{
+	mport->silent = fault == MODEL_INTERRUPTS_SILENT;
+	mport->storm.expire = storm;
+	if (fault == MODEL_INTERRUPTS_STORM)
+		storm(&mport->storm);
+	else
+		model_timer_cancel(mport->node->model, &mport->storm);
 }
 
 void model_start(struct model_node *node, void *handle)
@@ -92,12 +122,11 @@ static void take(struct model_mport *mport, u32 *causes,
 	const struct model_outbound *box = &mport->outbound[mailbox];
 
 	*causes &= ~(1U << bit);
-	*event = (struct model_event){
-		.kind = MODEL_EVENT_SENT,
-		.mailbox = mailbox,
-		.mailbox_argument = model_is_tsi721(node) ? (int)mailbox : -1,
-		.slot = -1,
-	};
+	/* To clear all of it would cost every message a port-write's length. */
+	event->kind = MODEL_EVENT_SENT;
+	event->mailbox = mailbox;
+	event->mailbox_argument = model_is_tsi721(node) ? (int)mailbox : -1;
+	event->slot = -1;
 
 	switch (1U << (bit - mailbox)) {
 	case CAUSE_SENT:
@@ -110,6 +139,10 @@ static void take(struct model_mport *mport, u32 *causes,
 		break;
 	case CAUSE_RECEIVED:
 		event->kind = MODEL_EVENT_RECEIVED;
+		break;
+	case CAUSE_PORT_WRITE:
+		if (model_port_write_take(mport, event))
+			*causes |= CAUSE_PORT_WRITE;
 		break;
 	default:
 		if (model_doorbell_take(mport, event))

@@ -2,8 +2,12 @@
 /* Building a fabric from an image that has been checked. */
 #include "sim/model/internal.h"
 
-/* An mport has the most: its mailboxes, channels, stores and doorbells. */
-#define TIMERS_PER_NODE (MODEL_MAILBOXES + MODEL_DMA_CHANNELS + 2)
+/*
+ * An mport has the most: its mailboxes and channels, and one each for stores,
+ * doorbells, port-writes and a storm of interrupts.
+ */
+#define TIMERS_PER_NODE (MODEL_MAILBOXES + MODEL_DMA_CHANNELS + 4)
+#define TIMERS_PER_LINK 2
 
 static const struct model_personality tsi721 = {
 	.mailboxes = 4,
@@ -38,6 +42,7 @@ static const struct model_quirks harsh_quirks = {
 	.lose_doorbell = 50 * MODEL_PERCENT,
 	.replay = 50 * MODEL_PERCENT,
 	.linger = 2 * MODEL_PERCENT,
+	.repeat_port_write = 10 * MODEL_PERCENT,
 };
 
 static int add_mport(struct model_node *node)
@@ -111,8 +116,10 @@ static int load_node(struct model *model, const struct image_node *source,
 	node->ports = env_zalloc(node->part->ports * sizeof(*node->ports));
 	if (!node->ports)
 		return -ENOMEM;
-	for (i = 0; i < node->part->ports; i++)
+	for (i = 0; i < node->part->ports; i++) {
 		node->ports[i].node = node;
+		node->ports[i].fault.crc_source = MODEL_NONE;
+	}
 
 	model_registers_reset(node);
 	if (!model->fabric.cold)
@@ -145,15 +152,33 @@ static bool load_link(struct model *model, const struct image_link *source,
 	if (near->link || far->link || near == far)
 		return false;
 
-	model_link_init(link, be16_to_cpu(source->lanes),
-			be16_to_cpu(source->mbaud));
-	link->fault.seed = seed;
-	link->random = seed;
 	near->link = link;
 	near->peer = far;
 	far->link = link;
 	far->peer = near;
+	model_link_init(near, be16_to_cpu(source->lanes),
+			be16_to_cpu(source->mbaud), seed);
 	return true;
+}
+
+/* An enumerating host has every switch send its port-writes to it. */
+static void aim_switches(struct model *model)
+{
+	u32 target = 0, i;
+
+	for (i = 0; i < model->fabric.nodes; i++) {
+		const struct model_node *node = &model->nodes[i];
+
+		if (node->flags & MODEL_NODE_HOST)
+			target = REG_PUT(REG_PORT_WRITE_TARGET_ID,
+					 model_own_id(node)) |
+				 (node->id_bits == 16 ?
+					  REG_PORT_WRITE_TARGET_DEV16 :
+					  0);
+	}
+	for (i = 0; i < model->fabric.nodes; i++)
+		if (model->nodes[i].routes)
+			model->nodes[i].registers.port_write_target = target;
 }
 
 /* On failure the model is left for model_destroy(). */
@@ -169,8 +194,9 @@ int model_load(struct model *model, const void *image, const char **why)
 	model->fabric.cold = !!(be16_to_cpu(header->flags) & IMAGE_COLD);
 	model->nodes = env_zalloc(nodes * sizeof(*model->nodes));
 	model->links = env_zalloc((links + 1) * sizeof(*model->links));
-	model->heap = env_zalloc((nodes * TIMERS_PER_NODE + 1) *
-				 sizeof(struct model_timer *));
+	model->heap = env_zalloc(
+		(nodes * TIMERS_PER_NODE + links * TIMERS_PER_LINK + 1) *
+		sizeof(struct model_timer *));
 	if (!model->nodes || !model->links || !model->heap ||
 	    model_stock_packets(model))
 		return -ENOMEM;
@@ -186,5 +212,8 @@ int model_load(struct model *model, const void *image, const char **why)
 			return -EINVAL;
 		}
 	}
-	return model->fabric.cold ? 0 : model_compute_routes(model);
+	if (model->fabric.cold)
+		return 0;
+	aim_switches(model);
+	return model_compute_routes(model);
 }

@@ -39,7 +39,10 @@ static void perform(struct model_port *entry, struct access *access)
 	const u32 offset = access->offset & ~3U;
 	const u32 shift = 8 * (4 - access->width - access->offset % 4);
 	const u32 mask = U32_MAX >> 8 * (4 - access->width) << shift;
-	const u32 word = model_register_read(entry, offset);
+	/* A read can clear a bit, so a whole word's write must not make one. */
+	const u32 word = access->write && mask == U32_MAX ?
+				 0 :
+				 model_register_read(entry, offset);
 
 	if (access->write)
 		model_register_write(entry->node, offset,
@@ -59,12 +62,55 @@ static bool valid_remote(const struct model_node *node,
 	return access->offset < REG_SPACE_SIZE && access->offset % width == 0;
 }
 
+static struct model_header request_for(const struct model_node *node,
+				       u16 destid, u8 hops,
+				       const struct access *access)
+{
+	return (struct model_header){
+		.address = access->offset,
+		.length = access->width,
+		.packets = 1,
+		.ftype = FTYPE_MAINTENANCE,
+		.ttype = access->write ? TTYPE_MAINTENANCE_WRITE :
+					 TTYPE_MAINTENANCE_READ,
+		.destid = destid & model_id_mask(node),
+		.source = model_own_id(node),
+		.hops = hops,
+		.wide = node->id_bits == 16,
+	};
+}
+
+/* Returns whether the response came back. A write takes effect even if not. */
+static bool transact(struct model_node *node, struct model_header header,
+		     struct access *access)
+{
+	__be32 word = cpu_to_be32(access->value);
+	const u8 *data = (const u8 *)(&word + 1) - access->width;
+	struct model_port *entry;
+
+	header.data = access->write ? data : NULL;
+	entry = model_travel(node->ports, header);
+	if (!entry)
+		return false;
+	perform(entry, access);
+
+	word = cpu_to_be32(access->value);
+	model_turn_around(&header);
+	header.ttype = access->write ? TTYPE_WRITE_RESPONSE :
+				       TTYPE_READ_RESPONSE;
+	header.data = access->write ? NULL : data;
+	entry = model_travel(entry, header);
+	if (entry && entry->node != node && !entry->node->routes)
+		model_stray(entry, &header);
+	return entry && entry->node == node;
+}
+
 static int access_remote(struct model_node *node, u16 destid, u8 hops,
 			 struct access *access)
 {
 	const struct model_personality *personality = node->mport->personality;
 	struct model *model = node->model;
-	struct model_port *entry;
+	struct model_header header;
 	unsigned long flags;
 	bool answered;
 
@@ -72,11 +118,14 @@ static int access_remote(struct model_node *node, u16 destid, u8 hops,
 		return -EINVAL;
 
 	env_lock(&model->lock, flags);
-	entry = model_reach(node, destid & model_id_mask(node), hops);
-	/* A write takes effect even if its response is lost. */
-	if (entry)
-		perform(entry, access);
-	answered = entry && model_answer(node, entry);
+	if (!model_is_tsi721(node) && model_port_ok(node->ports) &&
+	    node->ports->status & REG_PORT_STATUS_OUTPUT_ERROR_STOPPED)
+		model_violate(node, MODEL_STOPPED_MAINTENANCE, access->offset);
+	header = request_for(node, destid, hops, access);
+	answered = transact(node, header, access);
+	if (!answered)
+		model_detect_logical(node->ports, REG_LOGICAL_RESPONSE_TIMEOUT,
+				     &header);
 	env_unlock(&model->lock, flags);
 	if (answered)
 		return 0;

@@ -101,6 +101,8 @@ static const char *subject(enum model_violation_kind kind)
 {
 	if (kind == MODEL_LOCAL_OFFSET)
 		return "local offset 0x";
+	if (kind == MODEL_STOPPED_MAINTENANCE)
+		return "remote offset 0x";
 	if (kind == MODEL_FREED_MEMORY)
 		return "bus address 0x";
 	return kind < MODEL_DMA_CONTEXT ? "mailbox " : "DMA channel ";
@@ -131,6 +133,8 @@ void model_violate(struct model_node *node, enum model_violation_kind kind,
 		[MODEL_DMA_DEADLOCK] =
 			"a callback called it under its own lock",
 		[MODEL_DMA_RELEASED] = "it was released while busy",
+		[MODEL_STOPPED_MAINTENANCE] =
+			"maintenance through a stopped port would hang",
 	};
 	struct model *model = node->model;
 	struct model_violation violation = { .kind = kind,

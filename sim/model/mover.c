@@ -202,18 +202,17 @@ static void land(struct model_mover *mover, struct model_packet *packet,
 {
 	struct model_flight *flight = &packet->flight;
 	u64 back = MODEL_NEVER;
-	u32 payload = 0;
 
 	packet->outcome = serve(mover, packet, now);
+	if (unlikely(packet->outcome))
+		model_not_taken(mover->node, packet);
 	if (!packet->awaited) {
 		discard(mover, packet);
 		return;
 	}
 
-	if (flight->cargo == CARGO_READ && !packet->outcome)
-		payload = model_payload(packet->address, packet->length);
 	if (packet->outcome != OUTCOME_SILENCE)
-		back = model_reply(mover->node, flight->entry, payload, now);
+		back = model_reply(mover->node, flight, packet->outcome, now);
 	if (back == MODEL_NEVER)
 		packet->outcome = OUTCOME_SILENCE;
 	else
@@ -226,11 +225,14 @@ static void take_response(struct model_mover *mover,
 {
 	struct model_job *job = &mover->job;
 
-	if (packet->outcome)
+	if (packet->outcome) {
+		model_sender_learns(mover->node, &packet->flight,
+				    packet->outcome);
 		fail(mover, packet->outcome, now);
-	else if (job->cargo == CARGO_READ && !job->outcome &&
-		 !exchange(mover, packet->data, packet->length))
+	} else if (job->cargo == CARGO_READ && !job->outcome &&
+		   !exchange(mover, packet->data, packet->length)) {
 		fail(mover, OUTCOME_LOCAL, now);
+	}
 	if (job->cargo == CARGO_READ)
 		job->asked -= packet->length;
 	job->awaited--;
@@ -238,10 +240,10 @@ static void take_response(struct model_mover *mover,
 }
 
 /*
- * Launch a packet like @flight, for the caller to fill in before the mover next
- * runs. NULL if there is no memory for it.
+ * A packet like @flight, for the caller to fill in and send before the mover
+ * next runs. NULL if there is no memory for it.
  */
-struct model_packet *model_mover_send(struct model_mover *mover,
+struct model_packet *model_mover_pack(struct model_mover *mover,
 				      const struct model_flight *flight,
 				      u64 now)
 {
@@ -260,9 +262,14 @@ struct model_packet *model_mover_send(struct model_mover *mover,
 	mover->packets++;
 	packet->flight = *flight;
 	packet->awaited = false;
+	return packet;
+}
+
+void model_mover_send(struct model_mover *mover, struct model_packet *packet,
+		      u64 now)
+{
 	model_launch(mover->node, &packet->flight, now);
 	packet->resets = resets(mover, &packet->flight);
-	return packet;
 }
 
 /* Returns how many bytes it was for, or 0 if there is no memory. */
@@ -277,7 +284,7 @@ static u32 send_packet(struct model_mover *mover, u64 now)
 		.destid = job->destid,
 		.port = job->port,
 	};
-	struct model_packet *packet = model_mover_send(mover, &flight, now);
+	struct model_packet *packet = model_mover_pack(mover, &flight, now);
 
 	if (!packet)
 		return 0;
@@ -298,12 +305,21 @@ static u32 send_packet(struct model_mover *mover, u64 now)
 				  !job->left :
 				  job->kind != MODEL_NWRITE;
 	job->awaited += packet->awaited;
+	model_mover_send(mover, packet, now);
 	if (!job->left)
 		job->due = packet->flight.departure;
 	if (!job->begun)
 		model_linger(mover->node, &packet->flight);
 	job->begun = true;
 	return length;
+}
+
+/* How many of the @packets just moved draw a response. */
+static u32 responses(const struct model_job *job, u32 packets)
+{
+	if (job->kind == MODEL_NWRITE_LAST_R)
+		return !job->left;
+	return job->kind == MODEL_NWRITE ? 0 : packets;
 }
 
 /*
@@ -316,11 +332,10 @@ static u32 send_bulk(struct model_mover *mover, u32 most)
 	struct model_node *node = mover->node;
 	const struct model_way way = model_survey(node, job->destid);
 	struct model_node *target;
-	u32 moved = 0, some;
+	u32 moved = 0, some, packets;
 	u64 local, remote;
 
-	if (!way.entry || way.faulty ||
-	    model_reply(node, way.entry, 0, 0) == MODEL_NEVER)
+	if (!way.entry || way.faulty || !model_clear_back(node, way.entry))
 		return 0;
 	target = way.entry->node;
 	most = min_t(u64, min_t(u64, most, job->left),
@@ -345,9 +360,10 @@ static u32 send_bulk(struct model_mover *mover, u32 most)
 		target->counters.read_bytes += moved;
 	else
 		target->counters.written_bytes += moved;
-	model_tally(node, job->destid, job->address, moved);
+	packets = model_tally(node, job->destid, job->address, moved);
 	job->address += moved;
 	job->left -= moved;
+	model_tally_back(node, way.entry, responses(job, packets));
 	return moved;
 }
 

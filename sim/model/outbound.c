@@ -67,6 +67,7 @@ static void launch(struct model_outbound *box, u32 position, u64 ready)
 {
 	const struct model_slot *slot = ring_slot(&box->ring, position);
 
+	box->flying = position;
 	box->flight.destid = slot->destid;
 	box->flight.length = slot->length;
 	model_launch(box->node, &box->flight, ready);
@@ -123,6 +124,22 @@ static void await_room(struct model_outbound *box)
 			model->ops->now(model->host) + RETRY_LIMIT_NS);
 }
 
+/* No response has said that the message at the head was taken. */
+static noinline void give_up(struct model_outbound *box, bool refused)
+{
+	const struct model_flight *flight = &box->flight;
+	struct model_node *node = box->node;
+
+	if (refused && !flight->target->mport)
+		model_target_objects(node, flight, REG_LOGICAL_UNSUPPORTED);
+	model_sender_learns(node, flight,
+			    refused && model_respond(node, flight,
+						     OUTCOME_ERROR) ?
+				    OUTCOME_ERROR :
+				    OUTCOME_SILENCE);
+	fail(box);
+}
+
 /* The message at the head has come as far as it will. */
 static void arrive(struct model_outbound *box)
 {
@@ -133,7 +150,7 @@ static void arrive(struct model_outbound *box)
 	if (!flight->target) {
 		/* A loss on a link is silent. A dead end is not. */
 		if (flight->copies)
-			fail(box);
+			give_up(box, false);
 		else
 			succeed(box);
 		return;
@@ -145,8 +162,9 @@ static void arrive(struct model_outbound *box)
 	}
 	if (error == -ENOSPC)
 		await_room(box);
-	else if (error || !model_respond(node, flight) ||
-		 model_chance(&node->random, node->mport->quirks.false_failure))
+	else if (error || !model_respond(node, flight, OUTCOME_DONE))
+		give_up(box, error);
+	else if (model_chance(&node->random, node->mport->quirks.false_failure))
 		fail(box);
 	else
 		succeed(box);

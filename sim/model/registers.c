@@ -2,7 +2,6 @@
 /* Configuration space. What is not here reads 0 and ignores writes. */
 #include "sim/model/internal.h"
 
-#define PORT_REGISTERS (MODEL_SERIAL_BLOCK + REG_PORT_FIRST)
 #define BASE_ID_BITS (REG_BASE_ID_8 | REG_BASE_ID_16)
 
 /* Hardware starts with seconds, which no test could afford. */
@@ -44,6 +43,13 @@ static u32 general_control_bits(const struct model_node *node)
 
 void model_registers_reset(struct model_node *node)
 {
+	u32 i;
+
+	for (i = 0; i < node->part->ports; i++)
+		node->ports[i].errors = (struct model_port_errors){
+			.rate = REG_RATE_RESET,
+			.thresholds = REG_THRESHOLDS_RESET,
+		};
 	node->registers = (struct model_registers){
 		.base_id = is_switch(node) ? 0 : BASE_ID_BITS,
 		.host_lock = REG_HOST_LOCK_ID,
@@ -137,67 +143,34 @@ static void write_routes(struct model_node *node, u32 value)
 	}
 }
 
-/* The port that has *@offset, which becomes that of port 0 in the block. */
-static struct model_port *port_of(const struct model_node *node, u32 *offset)
+static bool is_freescale_space(const struct model_node *node, u32 offset)
 {
-	const u32 number = (*offset - PORT_REGISTERS) / REG_PORT_STRIDE_MAP1;
-
-	if (*offset < PORT_REGISTERS || number >= node->part->ports)
-		return NULL;
-	*offset -= MODEL_SERIAL_BLOCK + number * REG_PORT_STRIDE_MAP1;
-	return &node->ports[number];
+	return offset >= REG_FSL_EPWISR && model_is_freescale(node);
 }
 
-static u32 read_control(const struct model_port *port)
+static u32 read_block(struct model_node *node, u32 offset)
 {
-	const u32 value = port->control | REG_PORT_CONTROL_SUPPORTS_2X |
-			  REG_PORT_CONTROL_SUPPORTS_4X |
-			  REG_PORT_CONTROL_SERIAL;
+	const u32 errors = model_errors_block(node);
 
-	if (!model_port_ok(port) || port->link->lanes == 1)
-		return value;
-	return value | (port->link->lanes == 4 ? REG_PORT_CONTROL_TRAINED_4X :
-						 REG_PORT_CONTROL_TRAINED_2X);
+	if (is_freescale_space(node, offset))
+		return model_freescale_read(node, offset);
+	if (offset >= errors)
+		return model_errors_read(node, offset - errors);
+	if (offset >= MODEL_SERIAL_BLOCK)
+		return model_serial_read(node, offset - MODEL_SERIAL_BLOCK);
+	return 0;
 }
 
-static u32 read_control2(const struct model_port *port)
+static void write_block(struct model_node *node, u32 offset, u32 value)
 {
-	const u32 code = port->link ? image_rate_code(port->link->mbaud) : 0;
+	const u32 errors = model_errors_block(node);
 
-	if (!code)
-		return 0;
-	return REG_PORT_CONTROL2_1250 >> 2 * (code - 1) |
-	       (model_port_ok(port) ? code << REG_PORT_CONTROL2_RATE_SHIFT : 0);
-}
-
-static u32 read_port(const struct model_node *node, u32 offset)
-{
-	const struct model_port *port = port_of(node, &offset);
-
-	if (!port)
-		return 0;
-	switch (offset) {
-	case REG_PORT_CONTROL2:
-		return read_control2(port);
-	case REG_PORT_STATUS:
-		return port->sticky |
-		       (model_port_ok(port) ? REG_PORT_STATUS_OK :
-					      REG_PORT_STATUS_UNINITIALISED);
-	case REG_PORT_CONTROL:
-		return read_control(port);
-	default:
-		return 0;
-	}
-}
-
-static void write_port(struct model_node *node, u32 offset, u32 value)
-{
-	struct model_port *port = port_of(node, &offset);
-
-	if (port && offset == REG_PORT_STATUS)
-		port->sticky &= ~(value & REG_PORT_STATUS_STICKY);
-	if (port && offset == REG_PORT_CONTROL)
-		port->control = value & REG_PORT_CONTROL_WRITABLE;
+	if (is_freescale_space(node, offset))
+		model_freescale_write(node, offset, value);
+	else if (offset >= errors)
+		model_errors_write(node, offset - errors, value);
+	else if (offset >= MODEL_SERIAL_BLOCK)
+		model_serial_write(node, offset - MODEL_SERIAL_BLOCK, value);
 }
 
 /* The channel whose status register is at @offset, or NULL. */
@@ -216,7 +189,7 @@ static const struct model_channel *channel_of(const struct model_node *node,
 /* Of the node that has the port @entry, by which the read arrived. */
 u32 model_register_read(struct model_port *entry, u32 offset)
 {
-	const struct model_node *node = entry->node;
+	struct model_node *node = entry->node;
 	const struct model_registers *registers = &node->registers;
 	const struct model_channel *channel = channel_of(node, offset);
 
@@ -253,8 +226,9 @@ u32 model_register_read(struct model_port *entry, u32 offset)
 	case REG_ROUTE_DEFAULT:
 		return registers->default_route;
 	case MODEL_SERIAL_BLOCK:
-		return is_switch(node) ? REG_BLOCK_SERIAL_SWITCH :
-					 REG_BLOCK_SERIAL_ENDPOINT;
+		return REG_PUT(REG_BLOCK_NEXT, model_errors_block(node)) |
+		       (is_switch(node) ? REG_BLOCK_SERIAL_SWITCH_RECOVERY :
+					  REG_BLOCK_SERIAL_ENDPOINT_RECOVERY);
 	case MODEL_SERIAL_BLOCK + REG_LINK_TIMEOUT:
 		return registers->link_timeout;
 	case MODEL_SERIAL_BLOCK + REG_RESPONSE_TIMEOUT:
@@ -264,7 +238,7 @@ u32 model_register_read(struct model_port *entry, u32 offset)
 	case REG_TSI721_INBOUND_ID:
 		return registers->inbound_id;
 	default:
-		return read_port(node, offset);
+		return read_block(node, offset);
 	}
 }
 
@@ -322,6 +296,6 @@ void model_register_write(struct model_node *node, u32 offset, u32 value)
 			registers->inbound_id = (u16)value;
 		break;
 	default:
-		write_port(node, offset, value);
+		write_block(node, offset, value);
 	}
 }

@@ -63,12 +63,13 @@ static void store(struct model_node *node, u16 destid, u64 address,
 
 		some = model_cut(address + done, length - done);
 		flight.length = model_payload(address + done, some);
-		packet = model_mover_send(stores, &flight, now);
+		packet = model_mover_pack(stores, &flight, now);
 		if (!packet)
 			continue;
 		packet->address = address + done;
 		packet->length = some;
 		memcpy(packet->data, data + done, some);
+		model_mover_send(stores, packet, now);
 		if (!done)
 			model_linger(node, &packet->flight);
 		model_mover_run(stores, 0);
@@ -97,13 +98,30 @@ void model_store(struct model_node *node, u32 number, u32 offset,
 static bool fetch_packet(struct model_node *node, u16 destid, u64 address,
 			 u8 *data, u32 length)
 {
-	struct model_flight flight = { .cargo = CARGO_READ, .destid = destid };
+	struct model_packet packet = {
+		.flight = { .cargo = CARGO_READ, .destid = destid },
+		.address = address,
+		.length = length,
+		.outcome = OUTCOME_SILENCE,
+	};
+	struct model_flight *flight = &packet.flight;
 
-	model_launch(node, &flight, model_link_time(node->model));
-	return flight.target &&
-	       !model_serve_read(flight.entry, address, data, length) &&
-	       model_reply(node, flight.entry, model_payload(address, length),
-			   flight.arrival) != MODEL_NEVER;
+	model_launch(node, flight, model_link_time(node->model));
+	if (flight->target)
+		packet.outcome = model_serve_read(flight->entry, address,
+						  packet.data, length);
+	if (packet.outcome)
+		model_not_taken(node, &packet);
+	if (packet.outcome != OUTCOME_SILENCE &&
+	    model_reply(node, flight, packet.outcome, flight->arrival) ==
+		    MODEL_NEVER)
+		packet.outcome = OUTCOME_SILENCE;
+
+	if (packet.outcome)
+		model_sender_learns(node, flight, packet.outcome);
+	else
+		memcpy(data, packet.data, length);
+	return !packet.outcome;
 }
 
 /* A load cannot wait here, so the stores ahead of it land early. */

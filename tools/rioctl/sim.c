@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* rioctl sim: starting a simulated fabric, and mistreating it. */
 #include <fcntl.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -16,9 +15,6 @@
 
 static struct server_options server;
 static u64 seed = UNSET;
-static double drop = -1;
-static double duplicate = -1;
-static double drop_doorbells = -1;
 
 /* Returns 0, or a negative errno with request->why set. */
 static int kernel_control(struct model_request *request)
@@ -100,7 +96,7 @@ static int control_node(const char *subject, size_t length,
 	return control_as(subject, request);
 }
 
-static int control_port(const char *subject, struct model_request *request)
+int sim_control_port(const char *subject, struct model_request *request)
 {
 	const char *slash = strrchr(subject, '/');
 	u64 port;
@@ -111,34 +107,6 @@ static int control_port(const char *subject, struct model_request *request)
 				subject);
 	request->port_number = port;
 	return control_node(subject, slash - subject, request);
-}
-
-static int set_fault(char **operands)
-{
-	struct model_request request = { .command = MODEL_FAULT };
-
-	if (drop >= 0) {
-		request.fault.mask |= MODEL_FAULT_DROP;
-		request.fault.drop = lround(drop * MODEL_CERTAIN);
-	}
-	if (duplicate >= 0) {
-		request.fault.mask |= MODEL_FAULT_DUP;
-		request.fault.dup = lround(duplicate * MODEL_CERTAIN);
-	}
-	if (drop_doorbells >= 0) {
-		request.fault.mask |= MODEL_FAULT_DROP_DOORBELLS;
-		request.fault.drop_doorbells =
-			lround(drop_doorbells * MODEL_CERTAIN);
-	}
-	if (seed != UNSET) {
-		request.fault.mask |= MODEL_FAULT_SEED;
-		request.fault.seed = seed;
-	}
-	if (!request.fault.mask)
-		return complain(
-			STATUS_USAGE,
-			"sim fault needs --drop, --dup, --drop-doorbells or --seed");
-	return control_port(operands[0], &request);
 }
 
 static int set_link(char **operands)
@@ -153,7 +121,7 @@ static int set_link(char **operands)
 	if (status)
 		return status;
 	request.command = down ? MODEL_LINK_DOWN : MODEL_LINK_UP;
-	return control_port(operands[0], &request);
+	return sim_control_port(operands[0], &request);
 }
 
 static int reset(char **operands)
@@ -270,16 +238,6 @@ static const struct setting model_settings[] = {
 	{}
 };
 
-static const struct setting fault_settings[] = {
-	{ "drop", "P", "lose this fraction, from 0 to 1", VALUE_FRACTION,
-	  .value = &drop },
-	{ "dup", "P", "deliver this fraction twice", VALUE_FRACTION,
-	  .value = &duplicate },
-	{ "drop-doorbells", "P", "lose this fraction of doorbells alone",
-	  VALUE_FRACTION, .value = &drop_doorbells },
-	{}
-};
-
 static const struct setting seed_settings[] = {
 	{ "seed", "N", "start the random choices from this", VALUE_NUMBER,
 	  .value = &seed, .max = U32_MAX },
@@ -311,19 +269,6 @@ static const struct verb image_verb = {
 	.run = write_image,
 };
 
-static const struct verb fault_verb = {
-	.name = "fault",
-	.operands = "NODE/PORT",
-	.summary = "Make a link lose or repeat traffic",
-	.details =
-		"Faults strike each message, doorbell and packet, both ways, without a report.\n"
-		"What is not given stays as it was; 0 ends a fault.",
-	.settings = { fault_settings, seed_settings },
-	.min_operands = 1,
-	.max_operands = 1,
-	.run = set_fault,
-};
-
 static const struct verb link_verb = {
 	.name = "link",
 	.operands = "NODE/PORT up|down",
@@ -337,7 +282,9 @@ static const struct verb reset_verb = {
 	.name = "reset",
 	.operands = "NODE",
 	.summary = "Restart a node's ports",
-	.details = "Its links lose what they carry. Its id and programs stay.",
+	.details =
+		"Their ackIDs return to 0, so its links stop until 'rioctl link recover'. Its id,\n"
+		"routes, settings and programs stay.",
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = reset,
@@ -367,7 +314,7 @@ const struct object sim_object = {
 	.name = "sim",
 	.summary = "Simulated fabrics",
 	.verbs = (const struct verb *const[]){ &sim_show_verb, &run_verb,
-					       &image_verb, &fault_verb,
+					       &image_verb, &sim_fault_verb,
 					       &link_verb, &reset_verb,
 					       &remove_verb, &read_verb, NULL },
 };
