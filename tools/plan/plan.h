@@ -20,11 +20,18 @@
 struct part; /* see common/parts.h */
 struct plan_link;
 
+/* For riovc_err_option(), and already checked. */
+struct plan_setting {
+	const char *key;
+	const char *value;
+};
+
 struct plan_node {
 	const char *name;
 	const char *board; /* or NULL */
 	const struct part *part;
 	const struct plan_link **links; /* by port; NULL where nothing is */
+	const struct plan_setting *health; /* as the plan's, which it replaces */
 	u32 ports;
 	u32 index; /* in plan->nodes, and in the model */
 	u32 id; /* RIOVC_ID_NONE for a switch */
@@ -80,6 +87,7 @@ struct plan {
 	const char *text; /* the file's bytes, since a pipe gives them once */
 	size_t text_size;
 	const struct plan_node *host; /* or NULL */
+	const struct plan_setting *health; /* ends with no key; or NULL */
 	struct plan_node *nodes;
 	struct plan_link *links;
 	struct plan_channel *channels;
@@ -117,6 +125,18 @@ const struct plan_channel *plan_channel_by_name(const struct plan *plan,
 /* The end that is not @node, or NULL if @node is neither. */
 const struct plan_node *plan_channel_peer(const struct plan_channel *channel,
 					  const struct plan_node *node);
+
+/* What the link on a port leads to, or NULL. */
+const struct plan_port *plan_far_end(const struct plan_node *node, u32 port);
+
+#define PLAN_NO_ROUTE U32_MAX
+
+/*
+ * Fill @exits, by node, with the port by which a switch sends to @endpoint. It
+ * and @queue, which is scratch, have room for every node.
+ */
+void plan_route(const struct plan *plan, const struct plan_node *endpoint,
+		u32 *exits, const struct plan_node **queue);
 
 /* A node's name, or an endpoint's id in decimal or with 0x. */
 int plan_parse_node(const struct plan *plan, const char *text,

@@ -32,16 +32,20 @@ struct place {
 	/* The last port that an access leaves by; NULL if local, or with no route. */
 	struct place *via;
 	const struct place *obstacle;
+	char *why; /* it has no snapshot, as a sentence */
 	struct riovc_site site;
 	struct riovc_snapshot snapshot;
 	enum sight sight;
 	bool shy; /* it is read only once this is cleared */
 };
 
+#define SURVEY_NODES_MAX 4096
+
 struct survey {
 	struct riovc_mport *mport;
 	struct place **places; /* nearest first; the first is the mport's own */
-	u32 count;
+	u32 count; /* without a plan, reading the partner may add to it */
+	struct approach *approaches; /* private; by the plan's node */
 };
 
 /*
