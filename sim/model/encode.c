@@ -104,7 +104,7 @@ static void put_response(struct bytes *bytes, const struct model_header *header,
 		    transaction_id(header),
 	    1);
 	if (header->ftype == FTYPE_MAINTENANCE)
-		put(bytes, (u32)header->hops << 24, 4);
+		put(bytes, (u32)HOPS_TO_ENDPOINT << 24, 4);
 }
 
 static void put_message(struct bytes *bytes, const struct model_header *header,

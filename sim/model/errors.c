@@ -19,7 +19,7 @@
 u32 model_errors_block(const struct model_node *node)
 {
 	const u32 serial_end = MODEL_SERIAL_BLOCK + REG_PORT_FIRST +
-			       node->part->ports * REG_PORT_STRIDE_MAP1;
+			       node->part->ports * model_serial_stride(node);
 
 	return model_is_freescale(node) ? BLOCK_FREESCALE :
 					  ALIGN(serial_end, BLOCK_USUAL);
@@ -28,7 +28,7 @@ u32 model_errors_block(const struct model_node *node)
 static u32 port_errors(const struct model_node *node)
 {
 	return REG_DETECT_SERIAL |
-	       (model_has_hot_swap(node) ? REG_DETECT_HOT_SWAP : 0);
+	       (model_is_revision_3(node) ? REG_DETECT_HOT_SWAP : 0);
 }
 
 static u32 logical_errors(const struct model_node *node)
@@ -225,7 +225,7 @@ u32 model_errors_read(struct model_node *node, u32 offset)
 	case 0:
 		return REG_BLOCK_ERRORS;
 	case REG_ERRORS_CAPABILITIES:
-		return model_has_hot_swap(node) ? CAPABILITY_HOT_SWAP : 0;
+		return model_is_revision_3(node) ? CAPABILITY_HOT_SWAP : 0;
 	case REG_LOGICAL_DETECT:
 		return node->logical.detect;
 	case REG_LOGICAL_ENABLE:

@@ -392,10 +392,16 @@ static inline bool model_is_freescale(const struct model_node *node)
 	return model_vendor(node) == REG_IDENTITY_VENDOR_FREESCALE;
 }
 
-/* Only parts of the standard's third revision do. */
-static inline bool model_has_hot_swap(const struct model_node *node)
+/* Such parts have register map II, and hot-swap events. */
+static inline bool model_is_revision_3(const struct model_node *node)
 {
 	return !strncmp(node->part->name, "rxs", 3);
+}
+
+static inline u32 model_serial_stride(const struct model_node *node)
+{
+	return model_is_revision_3(node) ? REG_PORT_STRIDE_MAP2 :
+					   REG_PORT_STRIDE_MAP1;
 }
 
 static inline bool model_logical_locked(const struct model_logical *logical)

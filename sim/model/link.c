@@ -96,7 +96,7 @@ static void show_lanes(struct model_port *port)
 
 static void announce(struct model_port *port)
 {
-	if (model_has_hot_swap(port->node))
+	if (model_is_revision_3(port->node))
 		model_detect(port,
 			     port->link->up ? REG_DETECT_LINK_UP :
 					      REG_DETECT_LINK_DOWN,

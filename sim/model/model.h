@@ -22,7 +22,7 @@ struct model_node;
 #define MODEL_MESSAGE_MIN 8
 #define MODEL_MESSAGE_MAX 4096
 #define MODEL_PORT_WRITE_WORDS 16
-/* Where every device has its LP-Serial block, first, in register map I. */
+/* Where every device has its LP-Serial block. An mport's has register map I. */
 #define MODEL_SERIAL_BLOCK 0x100
 #define MODEL_NEVER U64_MAX
 

@@ -200,8 +200,8 @@ void model_port_disturb(struct model_port *port);
 void model_resynchronise(struct model_port *port);
 void model_refuse(struct model_port *port, enum model_refusal cause);
 void model_link_request(struct model_port *port, u32 command);
-u32 model_ackids_read(const struct model_port *port);
-void model_ackids_write(struct model_port *port, u32 value);
+void model_set_outbound(struct model_port *port, u32 outstanding, u32 outbound,
+			bool discard);
 void model_port_reset(struct model_port *port);
 
 /* crossing.c */

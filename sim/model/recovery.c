@@ -131,30 +131,16 @@ void model_link_request(struct model_port *port, u32 command)
 		resume(port);
 }
 
-u32 model_ackids_read(const struct model_port *port)
-{
-	if (!port->link)
-		return 0;
-	return REG_PUT(REG_ACKIDS_INBOUND, model_expected_ackid(port)) |
-	       REG_PUT(REG_ACKIDS_OUTSTANDING,
-		       port->outstanding & port->link->ackid_mask) |
-	       model_next_ackid(port);
-}
-
 static bool is_msc(const struct model_node *node)
 {
 	return !strncmp(node->part->name, "msc", 3);
 }
 
-void model_ackids_write(struct model_port *port, u32 value)
+/* From software, on a port that has a link. */
+void model_set_outbound(struct model_port *port, u32 outstanding, u32 outbound,
+			bool discard)
 {
-	const u32 outbound = REG_GET(REG_ACKIDS_OUTBOUND, value);
-	u32 outstanding = REG_GET(REG_ACKIDS_OUTSTANDING, value);
-
-	if (!port->link)
-		return;
-	port->inbound = REG_GET(REG_ACKIDS_INBOUND, value);
-	if (value & REG_ACKIDS_DISCARD) {
+	if (discard) {
 		model_timer_cancel(port->node->model, &port->lifetime);
 		outstanding = outbound;
 	} else if (is_msc(port->node)) {

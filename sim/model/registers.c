@@ -143,6 +143,13 @@ static void write_routes(struct model_node *node, u32 value)
 	}
 }
 
+static u32 serial_block_id(const struct model_node *node)
+{
+	return (is_switch(node) ? REG_BLOCK_SERIAL_SWITCH_RECOVERY :
+				  REG_BLOCK_SERIAL_ENDPOINT_RECOVERY) |
+	       (model_is_revision_3(node) ? REG_BLOCK_MAP2 : 0);
+}
+
 static bool is_freescale_space(const struct model_node *node, u32 offset)
 {
 	return offset >= REG_FSL_EPWISR && model_is_freescale(node);
@@ -227,8 +234,7 @@ u32 model_register_read(struct model_port *entry, u32 offset)
 		return registers->default_route;
 	case MODEL_SERIAL_BLOCK:
 		return REG_PUT(REG_BLOCK_NEXT, model_errors_block(node)) |
-		       (is_switch(node) ? REG_BLOCK_SERIAL_SWITCH_RECOVERY :
-					  REG_BLOCK_SERIAL_ENDPOINT_RECOVERY);
+		       serial_block_id(node);
 	case MODEL_SERIAL_BLOCK + REG_LINK_TIMEOUT:
 		return registers->link_timeout;
 	case MODEL_SERIAL_BLOCK + REG_RESPONSE_TIMEOUT:

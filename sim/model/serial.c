@@ -7,7 +7,7 @@
 static struct model_port *port_of(const struct model_node *node, u32 *offset)
 {
 	return model_port_at(node, offset, REG_PORT_FIRST,
-			     REG_PORT_STRIDE_MAP1);
+			     model_serial_stride(node));
 }
 
 static u32 read_control(const struct model_port *port)
@@ -62,6 +62,29 @@ static u32 take_response(struct model_port *port)
 	return value;
 }
 
+static u32 read_ackids(const struct model_port *port, u32 offset)
+{
+	const u32 outstanding = port->outstanding & port->link->ackid_mask;
+
+	if (offset == REG_ACKIDS_IN)
+		return model_expected_ackid(port);
+	if (offset == REG_ACKIDS_OUT)
+		return REG_PUT(REG_ACKIDS_OUT_OUTSTANDING, outstanding) |
+		       model_next_ackid(port);
+	return REG_PUT(REG_ACKIDS_INBOUND, model_expected_ackid(port)) |
+	       REG_PUT(REG_ACKIDS_OUTSTANDING, outstanding) |
+	       model_next_ackid(port);
+}
+
+static bool holds_ackids(const struct model_port *port, u32 offset)
+{
+	if (!port->link)
+		return false;
+	if (model_is_revision_3(port->node))
+		return offset == REG_ACKIDS_OUT || offset == REG_ACKIDS_IN;
+	return offset == REG_ACKIDS;
+}
+
 u32 model_serial_read(struct model_node *node, u32 offset)
 {
 	struct model_port *port = port_of(node, &offset);
@@ -71,8 +94,6 @@ u32 model_serial_read(struct model_node *node, u32 offset)
 	switch (offset) {
 	case REG_LINK_RESPONSE:
 		return take_response(port);
-	case REG_ACKIDS:
-		return model_ackids_read(port);
 	case REG_PORT_CONTROL2:
 		return read_control2(port);
 	case REG_PORT_STATUS:
@@ -80,7 +101,8 @@ u32 model_serial_read(struct model_node *node, u32 offset)
 	case REG_PORT_CONTROL:
 		return read_control(port);
 	default:
-		return 0;
+		return holds_ackids(port, offset) ? read_ackids(port, offset) :
+						    0;
 	}
 }
 
@@ -102,6 +124,23 @@ static void write_control(struct model_port *port, u32 value)
 		model_link_train(port);
 }
 
+static void write_ackids(struct model_port *port, u32 offset, u32 value)
+{
+	const bool discard = value & REG_ACKIDS_DISCARD;
+
+	if (offset == REG_ACKIDS_IN) {
+		port->inbound = value & REG_ACKIDS_IN_INBOUND;
+	} else if (offset == REG_ACKIDS_OUT) {
+		model_set_outbound(port,
+				   REG_GET(REG_ACKIDS_OUT_OUTSTANDING, value),
+				   value & REG_ACKIDS_OUT_OUTBOUND, discard);
+	} else {
+		port->inbound = REG_GET(REG_ACKIDS_INBOUND, value);
+		model_set_outbound(port, REG_GET(REG_ACKIDS_OUTSTANDING, value),
+				   value & REG_ACKIDS_OUTBOUND, discard);
+	}
+}
+
 void model_serial_write(struct model_node *node, u32 offset, u32 value)
 {
 	struct model_port *port = port_of(node, &offset);
@@ -111,9 +150,6 @@ void model_serial_write(struct model_node *node, u32 offset, u32 value)
 	switch (offset) {
 	case REG_LINK_REQUEST:
 		model_link_request(port, value & REG_LINK_REQUEST_COMMAND);
-		break;
-	case REG_ACKIDS:
-		model_ackids_write(port, value);
 		break;
 	case REG_PORT_CONTROL2:
 		port->control2 = value & model_link_rates(port) &
@@ -127,7 +163,8 @@ void model_serial_write(struct model_node *node, u32 offset, u32 value)
 		write_control(port, value);
 		break;
 	default:
-		return;
+		if (holds_ackids(port, offset))
+			write_ackids(port, offset, value);
 	}
 	model_link_review(port);
 }
