@@ -8,6 +8,7 @@
 #ifdef __KERNEL__
 
 #include <linux/mm.h>
+#include <linux/mutex.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/spinlock.h>
@@ -36,6 +37,14 @@ struct env_lock {
 #define env_lock_init(lock) spin_lock_init(&(lock)->spin)
 #define env_lock(lock, flags) spin_lock_irqsave(&(lock)->spin, flags)
 #define env_unlock(lock, flags) spin_unlock_irqrestore(&(lock)->spin, flags)
+
+struct env_mutex {
+	struct mutex mutex; /* likewise, for code that may sleep */
+};
+
+#define env_mutex_init(lock) mutex_init(&(lock)->mutex)
+#define env_mutex_lock(lock) mutex_lock(&(lock)->mutex)
+#define env_mutex_unlock(lock) mutex_unlock(&(lock)->mutex)
 
 #else
 
@@ -77,6 +86,14 @@ static inline unsigned long env_lock_set(struct env_lock *lock, bool held)
 #define env_lock_init(lock) ((lock)->held = false)
 #define env_lock(lock, flags) ((flags) = env_lock_set(lock, true))
 #define env_unlock(lock, flags) ((void)(flags), env_lock_set(lock, false))
+
+struct env_mutex {
+	struct env_lock lock;
+};
+
+#define env_mutex_init(mutex) env_lock_init(&(mutex)->lock)
+#define env_mutex_lock(mutex) env_lock_set(&(mutex)->lock, true)
+#define env_mutex_unlock(mutex) env_lock_set(&(mutex)->lock, false)
 
 #endif
 #endif

@@ -9,10 +9,14 @@
 #include <common/report.h>
 #include <uapi/riovc_netlink.h>
 
+#define RIOVC_PORT_WRITE_SIZE (4 * sizeof(u32))
+
 union riovc_report {
 	struct riovc_mport_report mport;
 	struct riovc_endpoint_report endpoint;
 	struct riovc_channel_report channel;
+	struct riovc_link_event event;
+	struct riovc_rates rates;
 };
 
 enum riovc_field_type {
@@ -25,6 +29,9 @@ enum riovc_field_type {
 	RIOVC_FIELD_NAME, /* RIOVC_NAME_SIZE bytes, terminated */
 	RIOVC_FIELD_DROPS, /* RIOVC_DROP_COUNT times u64 */
 	RIOVC_FIELD_GRANTS, /* a u32 count and then the users; an attribute each */
+	RIOVC_FIELD_SITE, /* struct riovc_site */
+	RIOVC_FIELD_REGISTERS, /* those of a struct riovc_snapshot */
+	RIOVC_FIELD_PORT_WRITE, /* RIOVC_PORT_WRITE_SIZE bytes */
 };
 
 _Static_assert(RIOVC_MPORT_NAME_SIZE == RIOVC_NAME_SIZE, "one type of name");
@@ -67,6 +74,14 @@ static const struct riovc_field riovc_mport_fields[] = {
 	RIOVC_FIELD(MPORT_DROPS, DROPS, mport.counters.drops),
 	RIOVC_FIELD(MPORT_FEATURES, U32, mport.features),
 	RIOVC_FIELD(MPORT_GRANTS, GRANTS, mport.grant_count),
+	RIOVC_FIELD(MPORT_RX_INTERRUPTS, U64, mport.counters.rx_interrupts),
+	RIOVC_FIELD(MPORT_RX_IDLE_INTERRUPTS, U64,
+		    mport.counters.rx_idle_interrupts),
+	RIOVC_FIELD(MPORT_RX_POLLED, U64, mport.counters.rx_polled),
+	RIOVC_FIELD(MPORT_PORT_WRITES, U64, mport.counters.port_writes),
+	RIOVC_FIELD(MPORT_EVENTS, U64, mport.counters.events),
+	RIOVC_FIELD(MPORT_EVENTS_DROPPED, U64, mport.counters.events_dropped),
+	RIOVC_FIELD(MPORT_MAILBOX_TAKEN, FLAG, mport.mailbox_taken),
 };
 
 static const struct riovc_field riovc_endpoint_fields[] = {
@@ -96,24 +111,46 @@ static const struct riovc_field riovc_channel_fields[] = {
 	RIOVC_FIELD(CHANNEL_RX_BYTES, U64, channel.rx_bytes),
 	RIOVC_FIELD(CHANNEL_PATH_REASON, U16, channel.path_reason),
 	RIOVC_FIELD(CHANNEL_RECEIVE_PATH, U16, channel.receive_path),
+	RIOVC_FIELD(CHANNEL_STORED, U32, channel.stored),
 };
 
-static const struct riovc_layout riovc_mport_layout = {
-	.fields = riovc_mport_fields,
-	.count = ARRAY_SIZE(riovc_mport_fields),
-	.command = RIOVC_CMD_MPORT_GET,
+static const struct riovc_field riovc_snapshot_fields[] = {
+	RIOVC_FIELD(LINK_SITE, SITE, event.snapshot.site),
+	RIOVC_FIELD(LINK_TIME, U64, event.snapshot.time),
+	RIOVC_FIELD(LINK_REGISTERS, REGISTERS, event.snapshot),
 };
 
-static const struct riovc_layout riovc_endpoint_layout = {
-	.fields = riovc_endpoint_fields,
-	.count = ARRAY_SIZE(riovc_endpoint_fields),
-	.command = RIOVC_CMD_ENDPOINT_GET,
+static const struct riovc_field riovc_rates_fields[] = {
+	RIOVC_FIELD(LINK_SITE, SITE, rates.site),
+	RIOVC_FIELD(LINK_RATE_ENABLE, U32, rates.enable),
+	RIOVC_FIELD(LINK_RATE, U32, rates.rate),
+	RIOVC_FIELD(LINK_THRESHOLDS, U32, rates.thresholds),
 };
 
-static const struct riovc_layout riovc_channel_layout = {
-	.fields = riovc_channel_fields,
-	.count = ARRAY_SIZE(riovc_channel_fields),
-	.command = RIOVC_CMD_CHANNEL_GET,
+static const struct riovc_field riovc_event_fields[] = {
+	RIOVC_FIELD(LINK_MPORT, U32, event.mport),
+	RIOVC_FIELD(LINK_SITE, SITE, event.snapshot.site),
+	RIOVC_FIELD(LINK_SEQUENCE, U64, event.sequence),
+	RIOVC_FIELD(LINK_DROPPED, U64, event.dropped),
+	RIOVC_FIELD(LINK_CAUSES, U32, event.causes),
+	RIOVC_FIELD(LINK_FLAGS, U32, event.flags),
+	RIOVC_FIELD(LINK_PORT_WRITE, PORT_WRITE, event.port_write),
+	RIOVC_FIELD(LINK_TIME, U64, event.snapshot.time),
+	RIOVC_FIELD(LINK_REGISTERS, REGISTERS, event.snapshot),
 };
+
+#define RIOVC_LAYOUT(name, number)                                 \
+	static const struct riovc_layout riovc_##name##_layout = { \
+		.fields = riovc_##name##_fields,                   \
+		.count = ARRAY_SIZE(riovc_##name##_fields),        \
+		.command = RIOVC_CMD_##number,                     \
+	}
+
+RIOVC_LAYOUT(mport, MPORT_GET);
+RIOVC_LAYOUT(endpoint, ENDPOINT_GET);
+RIOVC_LAYOUT(channel, CHANNEL_GET);
+RIOVC_LAYOUT(snapshot, SNAPSHOT_GET);
+RIOVC_LAYOUT(rates, RATES_SET);
+RIOVC_LAYOUT(event, EVENT_GET);
 
 #endif

@@ -20,7 +20,13 @@ struct riovc_mport_counters {
 	u64 rx_frames;
 	u64 nudges; /* messages sent to flush out a lost completion */
 	u64 reopens; /* of an outbound mailbox that had halted */
+	u64 rx_interrupts;
+	u64 rx_idle_interrupts; /* that found no message */
+	u64 rx_polled; /* messages that the tick found */
 	u64 drops[RIOVC_DROP_COUNT];
+	u64 port_writes;
+	u64 events;
+	u64 events_dropped;
 };
 
 struct riovc_mport_report {
@@ -32,6 +38,8 @@ struct riovc_mport_report {
 	u32 id_bits;
 	u32 mailbox;
 	u32 mailbox_open;
+	u32 mailbox_taken;
+	u32 reserved;
 	u32 link_up;
 	u32 endpoints;
 	u32 features; /* RIOVC_FEATURE_DMA, _INBOUND and _OUTBOUND */
@@ -66,6 +74,8 @@ struct riovc_channel_report {
 	u32 retransmits;
 	u16 path_reason;
 	u16 receive_path;
+	u32 stored;
+	u32 reserved;
 };
 
 #define RIOVC_CHANGE_ID (1U << 0)

@@ -88,7 +88,7 @@ struct riovc_mport_info {
 	uint64_t port_writes;
 	uint64_t events; /* the sequence number of the last */
 	uint64_t events_dropped;
-	uint32_t mailbox_taken; /* another driver has it */
+	uint32_t mailbox_taken; /* by another driver, or whole by a program */
 };
 
 /* An endpoint is one port of one context. */
@@ -119,6 +119,7 @@ struct riovc_channel_info {
 	uint32_t retransmits;
 	uint32_t path_reason; /* enum riovc_path_reason */
 	uint32_t receive_path; /* enum riovc_path */
+	uint32_t stored; /* changes with each frame stored through a window */
 };
 
 /* @index is an mport's, or RIOVC_ALL_MPORTS. */

@@ -29,15 +29,11 @@ static inline int riovc_snapshot_has(const struct riovc_snapshot *snapshot,
 /* -EOPNOTSUPP if the port has no error counter. */
 int riovc_rates_set(struct riovc_mport *mport, struct riovc_rates *rates);
 
-#define RIOVC_POLL_NEVER 0 /* only its port-writes lead to a snapshot */
-#define RIOVC_POLL_MS_MIN 10
-
 /*
  * Have the driver watch a port: it moves the captures into its history, unlocks
  * them, and sends events. It always watches the mport's own, and for that this
  * only sets the interval. It outlasts the handle, but for RIOVC_WATCH_WHILE_OPEN.
  */
-#define RIOVC_WATCH_WHILE_OPEN 0x1U
 int riovc_port_watch(struct riovc_mport *mport, const struct riovc_site *site,
 		     unsigned int interval_ms, unsigned int flags);
 int riovc_port_unwatch(struct riovc_mport *mport,
@@ -54,14 +50,16 @@ int riovc_port_forget(struct riovc_mport *mport,
  */
 int riovc_mport_hold(struct riovc_mport *mport, int held);
 
-#define RIOVC_INJECT_MS_MAX 3600000
-
 /*
  * Write a Freescale port's PnSLEICR. The driver writes 0 there after @ms, or when
  * the handle is closed. A @value of 0 does so now. A handle injects at one port.
  */
 int riovc_port_inject(struct riovc_mport *mport, const struct riovc_site *site,
 		      uint32_t value, unsigned int ms);
+
+/* The history's oldest event with a sequence above @after; -ENOENT if none. */
+int riovc_event_next(struct riovc_mport *mport, uint64_t after,
+		     struct riovc_link_event *event);
 
 /* The history, oldest first. As the listings of <riovc/mport.h>. */
 int riovc_list_events(int index,
@@ -75,7 +73,7 @@ const char *riovc_cause_name(uint32_t cause);
 /* Events as they happen. One thread at a time may use a monitor. */
 struct riovc_monitor;
 
-/* @index is an mport's, or RIOVC_ALL_MPORTS. */
+/* @index is an mport's, or RIOVC_ALL_MPORTS. Linux asks for CAP_NET_ADMIN. */
 int riovc_monitor_open(int index, struct riovc_monitor **monitor);
 void riovc_monitor_close(struct riovc_monitor *monitor);
 /* Readable while there may be an event. */

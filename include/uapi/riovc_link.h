@@ -115,6 +115,7 @@ struct riovc_rates {
 #define RIOVC_CAUSE_RETRY_LIMIT (1U << 10)
 #define RIOVC_CAUSE_PORT_WRITE (1U << 11) /* @port_write holds it */
 #define RIOVC_CAUSE_SILENT (1U << 12) /* a watched port does not answer */
+#define RIOVC_CAUSE_ANSWERS (1U << 13) /* it does again */
 
 /* The port's errors have been cleared since. */
 #define RIOVC_EVENT_CLEARED (1U << 0)
@@ -133,11 +134,46 @@ struct riovc_link_event {
 	struct riovc_snapshot snapshot; /* has a time, even with no register */
 };
 
+#define RIOVC_POLL_NEVER 0 /* only its port-writes lead to a snapshot */
+#define RIOVC_POLL_MS_MIN 10
+#define RIOVC_POLL_MS_DEFAULT 100
+#define RIOVC_POLL_MS_MAX 3600000
+
+#define RIOVC_WATCH_WHILE_OPEN (1U << 0) /* else it outlasts the file */
+/* Take back this file's request or, if it has made none, the lasting one. */
+#define RIOVC_WATCH_END (1U << 1)
+
+/* A port is polled at the shortest interval that its requests ask for. */
+struct riovc_watch {
+	struct riovc_site site;
+	__u32 interval_ms;
+	__u32 flags;
+};
+
+struct riovc_hold {
+	__u32 held; /* 0 or 1 */
+	__u32 reserved;
+};
+
+#define RIOVC_INJECT_MS_MAX 3600000
+
+struct riovc_inject {
+	struct riovc_site site;
+	__u32 value; /* for PnSLEICR */
+	__u32 ms;
+};
+
 /* On /dev/riovcN, by the rules of its other ioctls. All need CAP_SYS_RAWIO. */
 #define RIOVC_IOC_LINK(direction, number, type) direction(0xb9, number, type)
 
 /* Takes the site. */
 #define RIOVC_IOC_SNAPSHOT RIOVC_IOC_LINK(_IOWR, 0x70, struct riovc_snapshot)
 #define RIOVC_IOC_RATES RIOVC_IOC_LINK(_IOWR, 0x71, struct riovc_rates)
+#define RIOVC_IOC_WATCH RIOVC_IOC_LINK(_IOW, 0x72, struct riovc_watch)
+/* Gives the oldest event after @sequence that the history has, or ENOENT. */
+#define RIOVC_IOC_EVENT RIOVC_IOC_LINK(_IOWR, 0x73, struct riovc_link_event)
+#define RIOVC_IOC_FORGET RIOVC_IOC_LINK(_IOW, 0x74, struct riovc_snapshot)
+#define RIOVC_IOC_HOLD RIOVC_IOC_LINK(_IOW, 0x75, struct riovc_hold)
+#define RIOVC_IOC_INJECT RIOVC_IOC_LINK(_IOW, 0x76, struct riovc_inject)
 
 #endif

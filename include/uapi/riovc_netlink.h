@@ -12,6 +12,8 @@
 
 #define RIOVC_FAMILY_NAME "riovc"
 #define RIOVC_FAMILY_VERSION 1
+/* The multicast group of RIOVC_CMD_EVENT_NTF. Joining needs CAP_NET_ADMIN. */
+#define RIOVC_GROUP_EVENTS "events"
 
 enum {
 	RIOVC_CMD_MPORT_GET = 1,
@@ -19,6 +21,13 @@ enum {
 	RIOVC_CMD_MPORT_SET,
 	RIOVC_CMD_ENDPOINT_GET,
 	RIOVC_CMD_CHANNEL_GET,
+	/* The rest have the LINK attributes, and need CAP_SYS_RAWIO. */
+	RIOVC_CMD_SNAPSHOT_GET,
+	RIOVC_CMD_RATES_SET,
+	RIOVC_CMD_WATCH_SET,
+	RIOVC_CMD_WATCH_DEL,
+	RIOVC_CMD_EVENT_GET,
+	RIOVC_CMD_EVENT_NTF,
 };
 
 /* These are the same in every set that has them. */
@@ -51,6 +60,13 @@ enum {
 	RIOVC_A_MPORT_GRANTS, /* u32, once for each user */
 	RIOVC_A_MPORT_GRANT, /* u32, only to set */
 	RIOVC_A_MPORT_REVOKE, /* u32, only to set */
+	RIOVC_A_MPORT_RX_INTERRUPTS, /* u64 */
+	RIOVC_A_MPORT_RX_IDLE_INTERRUPTS, /* u64 */
+	RIOVC_A_MPORT_RX_POLLED, /* u64 */
+	RIOVC_A_MPORT_PORT_WRITES, /* u64 */
+	RIOVC_A_MPORT_EVENTS, /* u64 */
+	RIOVC_A_MPORT_EVENTS_DROPPED, /* u64 */
+	RIOVC_A_MPORT_MAILBOX_TAKEN, /* flag */
 };
 
 enum {
@@ -80,6 +96,32 @@ enum {
 	RIOVC_A_CHANNEL_RX_BYTES, /* u64 */
 	RIOVC_A_CHANNEL_PATH_REASON, /* u32 */
 	RIOVC_A_CHANNEL_RECEIVE_PATH, /* u32 */
+	RIOVC_A_CHANNEL_STORED, /* u32 */
+};
+
+enum {
+	RIOVC_A_SITE_DESTID = 1, /* u32; absent for the mport's own device */
+	RIOVC_A_SITE_HOPS, /* u32 */
+	RIOVC_A_SITE_PORT, /* u32 */
+};
+
+/* In a REGISTERS nest, each enum riovc_snap has a u32 at this plus its value. */
+#define RIOVC_A_REGISTERS_FIRST 1
+
+enum {
+	RIOVC_A_LINK_MPORT = RIOVC_A_MPORT, /* u32, key */
+	RIOVC_A_LINK_SITE, /* nest */
+	RIOVC_A_LINK_RATE_ENABLE, /* u32 */
+	RIOVC_A_LINK_RATE, /* u32 */
+	RIOVC_A_LINK_THRESHOLDS, /* u32 */
+	RIOVC_A_LINK_INTERVAL, /* u32, only to set */
+	RIOVC_A_LINK_SEQUENCE, /* u64, key */
+	RIOVC_A_LINK_DROPPED, /* u64 */
+	RIOVC_A_LINK_CAUSES, /* u32: RIOVC_CAUSE_* */
+	RIOVC_A_LINK_FLAGS, /* u32: RIOVC_EVENT_* */
+	RIOVC_A_LINK_PORT_WRITE, /* four u32 */
+	RIOVC_A_LINK_TIME, /* u64 */
+	RIOVC_A_LINK_REGISTERS, /* nest */
 };
 
 #endif

@@ -37,6 +37,7 @@ struct riovc_core *riovc_core_create(const struct riovc_core_config *config,
 	INIT_LIST_HEAD(&core->raw.subscriptions);
 	riovc_dma_init(core);
 	riovc_direct_init(core);
+	riovc_watcher_init(core);
 	return core;
 }
 
@@ -71,7 +72,8 @@ void riovc_core_stop(struct riovc_core *core, bool removed)
 	env_lock(&core->lock, flags);
 	WRITE_ONCE(core->stopped, true);
 	env_unlock(&core->lock, flags);
-	/* First, so that whoever sees a queue removed has all its results. */
+	riovc_watcher_stop(core, removed);
+	/* Early, so that whoever sees a queue removed has all its results. */
 	riovc_dma_stop(core, removed);
 
 	env_lock(&core->lock, flags);
@@ -165,7 +167,7 @@ static bool tick_mailbox(struct riovc_core *core, bool *more)
 	if (core->state == MAILBOX_CLOSED)
 		return false;
 	/* Receive interrupts get lost, so look even when idle. */
-	*more = riovc_receive(core);
+	*more = riovc_receive_polling(core);
 	riovc_peers_tick(core);
 	return riovc_slots_tick(core);
 }

@@ -50,6 +50,23 @@ struct riovc_core_ops {
 	void (*release_doorbells)(void *host, u16 first, u16 last);
 	/* Callbacks and ticks go on meanwhile. */
 	void (*sleep)(void *host, u32 ms);
+	/* Has any client of the mport opened it, the core included? */
+	bool (*mailbox_claimed)(void *host, u32 mailbox);
+	/*
+	 * Keep the host's own port-write handler off the fabric, and wait for
+	 * one that is running; or let it go. The two alternate.
+	 */
+	int (*hold_handler)(void *host, bool held);
+
+	/* These may sleep too, but must not call back into the core. */
+	void (*announce)(void *host, const struct riovc_link_event *event);
+	/*
+	 * Call riovc_core_watch() once uptime() reaches @deadline. Replaces an
+	 * earlier request. Early calls do no harm.
+	 */
+	void (*request_watch)(void *host, u64 deadline);
+	/* Monotonic, in nanoseconds. */
+	u64 (*uptime)(void *host);
 
 	/*
 	 * These run under the core's lock, with interrupts off, and must not
@@ -168,6 +185,26 @@ int riovc_core_snapshot(struct riovc_core *core,
 			struct riovc_snapshot *snapshot, const char **why);
 int riovc_core_rates(struct riovc_core *core, struct riovc_rates *rates,
 		     const char **why);
+/* @caller is NULL for a request that comes through no file. */
+int riovc_core_set_watch(struct riovc_core *core,
+			 const struct riovc_endpoint *caller,
+			 const struct riovc_watch *request, const char **why);
+
+/* What the host knows of the device with a port-write's tag. */
+struct riovc_sender {
+	struct riovc_site site; /* all zero if it does not know the way */
+	bool wiped; /* the host goes on to clear the port's errors */
+};
+
+/*
+ * These three sleep, but need not the host's mutex. Call the first once to set
+ * the watcher going. The cursor is the sequence number of an event, or 0.
+ */
+void riovc_core_watch(struct riovc_core *core);
+void riovc_core_port_write(struct riovc_core *core, const u32 *words,
+			   const struct riovc_sender *sender);
+bool riovc_core_next_event(struct riovc_core *core, u64 *cursor,
+			   struct riovc_link_event *event);
 
 struct riovc_caller {
 	u32 pid;
@@ -196,6 +233,10 @@ union riovc_call {
 	struct riovc_doorbell doorbell;
 	struct riovc_snapshot snapshot;
 	struct riovc_rates rates;
+	struct riovc_watch watch;
+	struct riovc_link_event event;
+	struct riovc_hold hold;
+	struct riovc_inject inject;
 };
 
 /* Sleep. */

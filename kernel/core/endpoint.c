@@ -158,6 +158,8 @@ void riovc_endpoint_close(struct riovc_endpoint *endpoint)
 		riovc_pace_init(&endpoint->paces[kind]);
 	env_unlock(&core->lock, flags);
 
+	if (endpoint->watching)
+		riovc_watcher_leave(endpoint);
 	/* With its bindings goes the last way for a frame to reach it. */
 	riovc_unbind_all(endpoint);
 	riovc_regions_release(endpoint);
@@ -342,6 +344,8 @@ u32 riovc_call_command(u32 nr)
 		RIOVC_IOC_BUFFER,   RIOVC_IOC_REGISTER,	 RIOVC_IOC_WINDOW,
 		RIOVC_IOC_QUEUE,    RIOVC_IOC_SUBSCRIBE, RIOVC_IOC_LIMITS,
 		RIOVC_IOC_DOORBELL, RIOVC_IOC_SNAPSHOT,	 RIOVC_IOC_RATES,
+		RIOVC_IOC_WATCH,    RIOVC_IOC_EVENT,	 RIOVC_IOC_FORGET,
+		RIOVC_IOC_HOLD,	    RIOVC_IOC_INJECT,
 	};
 	unsigned int i;
 

@@ -16,15 +16,15 @@
 #include "kernel/core/direct.h"
 #include "kernel/core/raw.h"
 #include "kernel/core/scheduler.h"
-#include "kernel/core/snapshot.h"
 #include "kernel/core/trace.h"
+#include "kernel/core/watch.h"
 #include "kernel/core/wire.h"
 
 #define TICK_MS 4
 #define INBOUND_ENTRIES 128
 /* Small, since the Freescale driver leaks a page per entry at each close. */
 #define OUTBOUND_ENTRIES 64
-/* Messages per riovc_receive(), which bounds the time with interrupts off. */
+/* Messages per batch, which bounds the time with interrupts off. */
 #define RECEIVE_BUDGET 16
 #define NOTICE_ENTRIES 1024
 #define BINDING_BUCKETS 4096
@@ -101,6 +101,7 @@ struct riovc_endpoint {
 	u32 jobs; /* of DMA, that have not ended */
 	bool closed;
 	bool has_rung;
+	bool watching; /* the watcher may refer to it */
 
 	struct list_head node; /* in core->endpoints, or else core->closed */
 	struct list_head sending; /* in core->senders or core->blocked */
@@ -140,6 +141,13 @@ enum mailbox_state {
 	MAILBOX_LEAVING, /* telling the peers to fall silent */
 };
 
+/* Who found the messages that are left over from a batch. */
+enum backlog {
+	BACKLOG_NONE,
+	BACKLOG_INTERRUPT,
+	BACKLOG_TICK,
+};
+
 struct riovc_core {
 	struct env_lock lock;
 	/*
@@ -153,6 +161,7 @@ struct riovc_core {
 	char name[RIOVC_MPORT_NAME_SIZE];
 
 	enum mailbox_state state;
+	enum backlog backlog;
 	bool stopped;
 	bool detached; /* it has stopped, and no longer calls the host */
 	bool ever_opened;
@@ -195,6 +204,7 @@ struct riovc_core {
 	struct dma_core dma;
 	u8 tx_message[WIRE_MESSAGE_MAX] __aligned(64);
 	u8 rx_message[WIRE_MESSAGE_MAX] __aligned(64);
+	struct watcher watcher;
 };
 
 /* core.c */
@@ -373,7 +383,7 @@ u32 riovc_write_notice(struct riovc_core *core,
 void riovc_transmit(struct riovc_core *core);
 
 /* receive.c */
-bool riovc_receive(struct riovc_core *core);
+bool riovc_receive_polling(struct riovc_core *core);
 void riovc_announce_peer(struct riovc_core *core,
 			 const struct riovc_peer *peer);
 

@@ -87,6 +87,7 @@ static void start(struct riovc_core *core, bool posted)
 		riovc_post_buffers(core, core->config.mailbox);
 	core->slots.open = true;
 	core->state = MAILBOX_OPEN;
+	core->backlog = BACKLOG_NONE;
 	core->ever_opened = true;
 	/* The first tick finds whatever came while we ignored callbacks. */
 	core->idle_ticks = 0;

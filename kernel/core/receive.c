@@ -413,8 +413,8 @@ malformed:
 	return WIRE_MESSAGE_MAX;
 }
 
-/* The caller goes on to riovc_transmit(), for the answers and the wake-ups. */
-bool riovc_receive(struct riovc_core *core)
+/* Returns how many messages it took. */
+static u32 receive_batch(struct riovc_core *core)
 {
 	const u32 mailbox = core->config.mailbox;
 	unsigned int count;
@@ -424,7 +424,7 @@ bool riovc_receive(struct riovc_core *core)
 		u32 length;
 
 		if (!message)
-			return false;
+			break;
 		core->counters.rx_messages++;
 		if (unlikely(core->idle_ticks))
 			riovc_tick_hurry(core);
@@ -438,7 +438,42 @@ bool riovc_receive(struct riovc_core *core)
 		memset(message, 0, length);
 		core->ops->post(core->host, mailbox, message);
 	}
-	return true;
+	return count;
+}
+
+/* The caller goes on to riovc_transmit(), for the answers and the wake-ups. */
+bool riovc_receive_polling(struct riovc_core *core)
+{
+	const u32 count = receive_batch(core);
+
+	if (core->backlog != BACKLOG_INTERRUPT) {
+		core->counters.rx_polled += count;
+		core->backlog = count == RECEIVE_BUDGET ? BACKLOG_TICK :
+							  BACKLOG_NONE;
+	}
+	return count == RECEIVE_BUDGET;
+}
+
+/* After a full batch the host calls again, and that is no interrupt. */
+static bool receive_for_host(struct riovc_core *core)
+{
+	const u32 count = receive_batch(core);
+
+	if (likely(core->backlog == BACKLOG_NONE))
+		core->counters.rx_interrupts++;
+	if (likely(core->backlog == BACKLOG_NONE && count &&
+		   count < RECEIVE_BUDGET))
+		return false;
+
+	if (core->backlog == BACKLOG_TICK)
+		core->counters.rx_polled += count;
+	else if (core->backlog == BACKLOG_NONE && count)
+		core->backlog = BACKLOG_INTERRUPT;
+	else if (core->backlog == BACKLOG_NONE)
+		core->counters.rx_idle_interrupts++;
+	if (count < RECEIVE_BUDGET)
+		core->backlog = BACKLOG_NONE;
+	return count == RECEIVE_BUDGET;
 }
 
 bool riovc_core_receive(struct riovc_core *core)
@@ -448,7 +483,7 @@ bool riovc_core_receive(struct riovc_core *core)
 
 	env_lock(&core->lock, flags);
 	if (core->state != MAILBOX_CLOSED) {
-		more = riovc_receive(core);
+		more = receive_for_host(core);
 		riovc_transmit(core);
 	}
 	env_unlock(&core->lock, flags);

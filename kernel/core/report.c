@@ -2,6 +2,20 @@
 /* Snapshots of the mport, its endpoints and their channels. */
 #include "kernel/core/internal.h"
 
+/* Would channels be refused it? Opening it to see would latch a Tsi721's id. */
+static bool mailbox_taken(const struct riovc_core *core)
+{
+	const u32 mailbox = core->config.mailbox;
+	const struct raw_mailbox *box = &core->raw.boxes[mailbox];
+
+	if (core->state != MAILBOX_CLOSED)
+		return false;
+	/* One that a program has left open is handed over. */
+	if (box->queue || box->inbound || box->outbound)
+		return box->queue;
+	return core->ops->mailbox_claimed(core->host, mailbox);
+}
+
 int riovc_core_report(struct riovc_core *core,
 		      struct riovc_mport_report *report)
 {
@@ -25,6 +39,7 @@ int riovc_core_report(struct riovc_core *core,
 		.id_bits = core->config.id_bits,
 		.mailbox = core->config.mailbox,
 		.mailbox_open = core->state == MAILBOX_OPEN,
+		.mailbox_taken = mailbox_taken(core),
 		.link_up = up,
 		.endpoints = core->endpoint_count,
 		.features = core->config.features,
@@ -99,6 +114,7 @@ static void report_channel(const struct riovc_endpoint *endpoint, u32 index,
 		.retransmits = status.retransmits,
 		.path_reason = status.path_reason,
 		.receive_path = status.receive_path,
+		.stored = status.stored[RIOVC_LANDING_FRAMES],
 	};
 	env_unlock(&endpoint->core->lock, flags);
 	memcpy(report->name, binding->name, sizeof(report->name));

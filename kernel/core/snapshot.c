@@ -408,6 +408,13 @@ int riovc_snapshot_locate(struct riovc_core *core, struct riovc_site site,
 	return error;
 }
 
+int riovc_snapshot_take_at(struct riovc_core *core, struct riovc_site site,
+			   struct riovc_snapshot *snapshot, const char **why)
+{
+	return riovc_snapshot_locate(core, site, snapshot, why) ?:
+		       riovc_snapshot_read(core, snapshot, U64_MAX, why);
+}
+
 int riovc_core_snapshot(struct riovc_core *core,
 			struct riovc_snapshot *snapshot, const char **why)
 {
@@ -415,9 +422,9 @@ int riovc_core_snapshot(struct riovc_core *core,
 
 	if (core->stopped)
 		return riovc_refuse_gone(why);
-	error = riovc_snapshot_locate(core, snapshot->site, snapshot, why);
-	if (!error)
-		error = riovc_snapshot_read(core, snapshot, SNAP_ALL, why);
+	env_mutex_lock(&core->watcher.mutex);
+	error = riovc_snapshot_take_at(core, snapshot->site, snapshot, why);
+	env_mutex_unlock(&core->watcher.mutex);
 	return riovc_pause_if_silent(core, error);
 }
 

@@ -8,10 +8,9 @@
 #include "kernel/core/core.h"
 
 #define SNAP(name) (1ULL << RIOVC_SNAP_##name)
-#define SNAP_ALL U64_MAX
-#define SNAP_CAPTURE                                          \
-	(SNAP(ATTRIBUTES) | SNAP(CAPTURE0) | SNAP(CAPTURE1) | \
-	 SNAP(CAPTURE2) | SNAP(CAPTURE3))
+#define SNAP_CAPTURE                                                           \
+	(SNAP(ATTRIBUTES) | SNAP(CAPTURE0) | SNAP(CAPTURE1) | SNAP(CAPTURE2) | \
+	 SNAP(CAPTURE3))
 
 static inline bool site_is_remote(const struct riovc_site *site)
 {
@@ -46,6 +45,9 @@ int riovc_snapshot_locate(struct riovc_core *core, struct riovc_site site,
 int riovc_snapshot_read(struct riovc_core *core,
 			struct riovc_snapshot *snapshot, u64 wanted,
 			const char **why);
+/* Both, for every register. */
+int riovc_snapshot_take_at(struct riovc_core *core, struct riovc_site site,
+			   struct riovc_snapshot *snapshot, const char **why);
 /* -EOPNOTSUPP if the port does not have @reg. */
 int riovc_snapshot_write(struct riovc_core *core,
 			 const struct riovc_snapshot *snapshot,

@@ -31,5 +31,9 @@ static inline void trace_riovc_peer(u32 mport, u16 peer, bool present)
 {
 }
 
+static inline void trace_riovc_link(const struct riovc_link_event *event)
+{
+}
+
 #endif
 #endif

@@ -49,6 +49,9 @@ struct riovc_mailbox {
  * @tick: calls riovc_core_tick()
  * @drain: receives what a tick had no budget for
  * @service: calls riovc_core_service()
+ * @watch: calls riovc_core_watch()
+ * @port_write_work: the mport driver's, in which it has delivered port-writes
+ * @held: @mport while a repair holds it, else NULL; only for comparing
  * @kref: one for the mport, and one for each riovc_device_get()
  */
 struct riovc_device {
@@ -69,6 +72,9 @@ struct riovc_device {
 	struct hrtimer tick;
 	struct work_struct drain;
 	struct work_struct service;
+	struct delayed_work watch;
+	struct work_struct *port_write_work;
+	const struct rio_mport *held;
 	struct kref kref;
 };
 
@@ -89,6 +95,15 @@ void riovc_mport_detach(struct riovc_device *device);
 int riovc_doorbells_claim(void *host, u16 first, u16 last);
 void riovc_doorbells_release(void *host, u16 first, u16 last);
 void riovc_doorbells_ring(void *host, u16 destid, u16 info);
+
+/* watch.c. The end comes after riovc_core_stop(). */
+int riovc_watch_start(struct riovc_device *device);
+void riovc_watch_end(struct riovc_device *device);
+void riovc_watch_request(void *host, u64 deadline);
+int riovc_watch_hold_handler(void *host, bool held);
+
+/* netlink.c */
+void riovc_netlink_announce(void *host, const struct riovc_link_event *event);
 
 /* dma.c */
 extern const struct riovc_dma_ops riovc_engine_ops;

@@ -146,6 +146,14 @@ static void close_outbound(void *host, u32 mailbox)
 	rio_release_outb_mbox(mport_of(host), mailbox);
 }
 
+static bool mailbox_claimed(void *host, u32 mailbox)
+{
+	const struct rio_mport *mport = mport_of(host);
+
+	return READ_ONCE(mport->inb_msg[mailbox].res) ||
+	       READ_ONCE(mport->outb_msg[mailbox].res);
+}
+
 static void sleep_for(void *host, u32 ms)
 {
 	fsleep(ms * USEC_PER_MSEC);
@@ -194,6 +202,11 @@ static u32 draw_random(void *host)
 	return get_random_u32();
 }
 
+static u64 read_uptime(void *host)
+{
+	return ktime_get_ns();
+}
+
 static u64 read_date(void *host)
 {
 	return ktime_get_real_ns();
@@ -223,6 +236,11 @@ static const struct riovc_core_ops core_ops = {
 	.claim_doorbells = riovc_doorbells_claim,
 	.release_doorbells = riovc_doorbells_release,
 	.sleep = sleep_for,
+	.mailbox_claimed = mailbox_claimed,
+	.hold_handler = riovc_watch_hold_handler,
+	.announce = riovc_netlink_announce,
+	.request_watch = riovc_watch_request,
+	.uptime = read_uptime,
 	.send = send_message,
 	.post = post_buffer,
 	.get = get_message,
@@ -285,6 +303,7 @@ int riovc_mport_attach(struct riovc_device *device, struct rio_mport *mport,
 		       const struct riovc_core_config *defaults)
 {
 	struct riovc_core_config config = *defaults;
+	int error;
 
 	config.name = (const char *)mport->name;
 	config.index = mport->id;
@@ -304,11 +323,14 @@ int riovc_mport_attach(struct riovc_device *device, struct rio_mport *mport,
 	if (!device->target)
 		return -ENOMEM;
 	device->core = riovc_core_create(&config, &core_ops, device);
-	if (!device->core) {
-		kfree(device->target);
-		return -ENOMEM;
-	}
-	return 0;
+	error = device->core ? riovc_watch_start(device) : -ENOMEM;
+	if (!error)
+		return 0;
+
+	if (device->core)
+		riovc_core_destroy(device->core);
+	kfree(device->target);
+	return error;
 }
 
 void riovc_mport_detach(struct riovc_device *device)
@@ -321,6 +343,7 @@ void riovc_mport_detach(struct riovc_device *device)
 	riovc_core_stop(device->core, removed);
 	mutex_unlock(&device->mutex);
 
+	riovc_watch_end(device);
 	/* Closing a mailbox does not wait for its interrupt handler. */
 	synchronize_rcu();
 	cancel_deferred_work(device);

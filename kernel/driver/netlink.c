@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Management: the generic netlink family of <uapi/riovc_netlink.h>. */
 #include <linux/module.h>
-#include <net/genetlink.h>
-
-#include <common/netlink.h>
 
 #include "kernel/driver/compat.h"
 #include "kernel/driver/device.h"
 #include "kernel/driver/netlink.h"
+
+/* Eight bytes for each register, and the rest. */
+#define EVENT_SIZE_MAX (8 * RIOVC_SNAP_MAX + 256)
 
 static const struct nla_policy mport_get_policy[] = {
 	[RIOVC_A_MPORT_INDEX] = { .type = NLA_U32 },
@@ -33,13 +33,19 @@ static const struct nla_policy channel_get_policy[] = {
 	[RIOVC_A_CHANNEL_PEER] = { .type = NLA_U32 },
 };
 
+static const struct nla_policy event_get_policy[] = {
+	[RIOVC_A_LINK_MPORT] = { .type = NLA_U32 },
+	[RIOVC_A_LINK_SEQUENCE] = { .type = NLA_U64 },
+};
+
 /**
- * struct kind - mports, endpoints or channels
+ * struct kind - mports, endpoints, channels or events
  * @layout: how a report becomes attributes
  * @next: gives one mport's next report, or -ENOENT
  * @matches: is this report the one that a request names, or among them?
  * @key: the attribute that, with the mport, a request for one object needs
  * @missing: the text for when there is no such object
+ * @privileged: only CAP_SYS_RAWIO may see them
  */
 struct kind {
 	const struct riovc_layout *layout;
@@ -49,6 +55,7 @@ struct kind {
 			struct nlattr *const *attrs);
 	u16 key;
 	const char *missing;
+	bool privileged;
 };
 
 struct dump {
@@ -85,6 +92,13 @@ static int next_channel(struct riovc_core *core, u64 *cursor,
 	return 0;
 }
 
+static int next_event(struct riovc_core *core, u64 *cursor,
+		      union riovc_report *report)
+{
+	return riovc_core_next_event(core, cursor, &report->event) ? 0 :
+								     -ENOENT;
+}
+
 static bool mport_matches(const union riovc_report *report,
 			  struct nlattr *const *attrs)
 {
@@ -105,6 +119,14 @@ static bool channel_matches(const union riovc_report *report,
 
 	return (!name || !nla_strcmp(name, report->channel.name)) &&
 	       allows(attrs[RIOVC_A_CHANNEL_PEER], report->channel.peer);
+}
+
+static bool event_matches(const union riovc_report *report,
+			  struct nlattr *const *attrs)
+{
+	const struct nlattr *sequence = attrs[RIOVC_A_LINK_SEQUENCE];
+
+	return !sequence || nla_get_u64(sequence) == report->event.sequence;
 }
 
 /* By command. */
@@ -129,6 +151,14 @@ static const struct kind kinds[] = {
 		.key = RIOVC_A_CHANNEL_NAME,
 		.missing = "the mport has no such channel",
 	},
+	[RIOVC_CMD_EVENT_GET] = {
+		.layout = &riovc_event_layout,
+		.next = next_event,
+		.matches = event_matches,
+		.key = RIOVC_A_LINK_SEQUENCE,
+		.missing = "the mport's history has no such event",
+		.privileged = true,
+	},
 };
 
 static const struct kind *kind_of(const struct nlmsghdr *request)
@@ -138,96 +168,72 @@ static const struct kind *kind_of(const struct nlmsghdr *request)
 	return &kinds[header->cmd];
 }
 
-static int refuse(struct netlink_ext_ack *extack, int error, const char *text)
-{
-	/* NL_SET_ERR_MSG() takes only a literal. */
-	if (extack)
-		extack->_msg = text;
-	return error;
-}
-
 static int refuse_mport(struct netlink_ext_ack *extack)
 {
-	return refuse(extack, -ENODEV, "there is no mport of that number");
-}
-
-static int put_drops(struct sk_buff *skb, u16 attribute, const u64 *drops)
-{
-	struct nlattr *nest = nla_nest_start(skb, attribute);
-	unsigned int reason;
-
-	if (!nest)
-		return -EMSGSIZE;
-	for (reason = 0; reason < RIOVC_DROP_COUNT; reason++)
-		if (nla_put_u64_64bit(skb, RIOVC_A_DROPS_FIRST + reason,
-				      drops[reason], RIOVC_A_PAD))
-			return -EMSGSIZE;
-	nla_nest_end(skb, nest);
-	return 0;
-}
-
-static int put_grants(struct sk_buff *skb, u16 attribute, const u32 *list)
-{
-	u32 i;
-
-	for (i = 1; i <= list[0]; i++)
-		if (nla_put_u32(skb, attribute, list[i]))
-			return -EMSGSIZE;
-	return 0;
-}
-
-static int put_field(struct sk_buff *skb, u16 attribute,
-		     enum riovc_field_type type, const void *value)
-{
-	const u32 *word = value;
-
-	switch (type) {
-	case RIOVC_FIELD_NONE:
-		return 0;
-	case RIOVC_FIELD_FLAG:
-		return *word ? nla_put_flag(skb, attribute) : 0;
-	case RIOVC_FIELD_ID:
-		if (*word == RIOVC_ID_NONE)
-			return 0;
-		fallthrough;
-	case RIOVC_FIELD_U32:
-		return nla_put_u32(skb, attribute, *word);
-	case RIOVC_FIELD_U16:
-		return nla_put_u32(skb, attribute, *(const u16 *)value);
-	case RIOVC_FIELD_U64:
-		return nla_put_u64_64bit(skb, attribute, *(const u64 *)value,
-					 RIOVC_A_PAD);
-	case RIOVC_FIELD_NAME:
-		return nla_put_string(skb, attribute, value);
-	case RIOVC_FIELD_DROPS:
-		return put_drops(skb, attribute, value);
-	case RIOVC_FIELD_GRANTS:
-		return put_grants(skb, attribute, value);
-	}
-	return -EINVAL;
+	return riovc_netlink_refuse(extack, -ENODEV,
+				    "there is no mport of that number");
 }
 
 static int put_report(struct sk_buff *skb, u32 portid, u32 sequence, int flags,
-		      const struct riovc_layout *layout,
-		      const union riovc_report *report)
+		      u8 command, const struct riovc_layout *layout,
+		      const void *report)
 {
 	void *header = genlmsg_put(skb, portid, sequence, &family, flags,
-				   layout->command);
-	u16 attribute;
+				   command);
 
 	if (!header)
 		return -EMSGSIZE;
-	for (attribute = 0; attribute < layout->count; attribute++) {
-		const struct riovc_field *field = &layout->fields[attribute];
-
-		if (put_field(skb, attribute, field->type,
-			      (const u8 *)report + field->offset)) {
-			genlmsg_cancel(skb, header);
-			return -EMSGSIZE;
-		}
+	if (riovc_netlink_put_fields(skb, layout, report)) {
+		genlmsg_cancel(skb, header);
+		return -EMSGSIZE;
 	}
 	genlmsg_end(skb, header);
 	return 0;
+}
+
+int riovc_netlink_reply(struct genl_info *info,
+			const struct riovc_layout *layout,
+			const union riovc_report *report)
+{
+	struct sk_buff *reply = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	int error;
+
+	if (!reply)
+		return -ENOMEM;
+	error = put_report(reply, info->snd_portid, info->snd_seq, 0,
+			   layout->command, layout, report);
+	if (error) {
+		nlmsg_free(reply);
+		return error;
+	}
+	return genlmsg_reply(reply, info);
+}
+
+/* Whoever misses an event finds a gap in their sequence. */
+void riovc_netlink_announce(void *host, const struct riovc_link_event *event)
+{
+	struct sk_buff *skb;
+
+	if (!genl_has_listeners(&family, &init_net, 0))
+		return;
+	skb = genlmsg_new(EVENT_SIZE_MAX, GFP_KERNEL);
+	if (!skb)
+		return;
+	if (put_report(skb, 0, 0, 0, RIOVC_CMD_EVENT_NTF, &riovc_event_layout,
+		       event))
+		nlmsg_free(skb);
+	else
+		genlmsg_multicast(&family, skb, 0, 0, GFP_KERNEL);
+}
+
+int riovc_netlink_check_rights(const struct sk_buff *request,
+			       struct netlink_ext_ack *extack)
+{
+	if (netlink_capable(request, CAP_SYS_RAWIO))
+		return 0;
+	return riovc_netlink_refuse(
+		extack, -EPERM,
+		"a port's registers and events need CAP_SYS_RAWIO");
 }
 
 /* The next match on mport @index. -ENOENT at the end, -ENODEV if it is gone. */
@@ -257,10 +263,12 @@ static int get_one(struct sk_buff *request, struct genl_info *info)
 {
 	const struct kind *kind = kind_of(info->nlhdr);
 	union riovc_report report;
-	struct sk_buff *reply;
 	u64 cursor = 0;
 	int error;
 
+	if (kind->privileged &&
+	    riovc_netlink_check_rights(request, info->extack))
+		return -EPERM;
 	if (GENL_REQ_ATTR_CHECK(info, RIOVC_A_MPORT) ||
 	    GENL_REQ_ATTR_CHECK(info, kind->key))
 		return -EINVAL;
@@ -270,19 +278,11 @@ static int get_one(struct sk_buff *request, struct genl_info *info)
 	if (error == -ENODEV)
 		return refuse_mport(info->extack);
 	if (error)
-		return refuse(info->extack, error,
-			      error == -ENOENT ? kind->missing : NULL);
+		return riovc_netlink_refuse(info->extack, error,
+					    error == -ENOENT ? kind->missing :
+							       NULL);
 
-	reply = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
-	if (!reply)
-		return -ENOMEM;
-	error = put_report(reply, info->snd_portid, info->snd_seq, 0,
-			   kind->layout, &report);
-	if (error) {
-		nlmsg_free(reply);
-		return error;
-	}
-	return genlmsg_reply(reply, info);
+	return riovc_netlink_reply(info, kind->layout, &report);
 }
 
 /* Returns as find_next() does, or -EMSGSIZE to be called again. */
@@ -300,7 +300,8 @@ static int dump_mport(struct sk_buff *skb, struct netlink_callback *cb,
 		if (!error)
 			error = put_report(skb, NETLINK_CB(cb->skb).portid,
 					   cb->nlh->nlmsg_seq, NLM_F_MULTI,
-					   kind->layout, &report);
+					   kind->layout->command, kind->layout,
+					   &report);
 		if (error)
 			return error;
 		dump->cursor = cursor;
@@ -324,6 +325,9 @@ static int get_all(struct sk_buff *skb, struct netlink_callback *cb)
 	struct dump *dump = (void *)cb->ctx;
 
 	BUILD_BUG_ON(sizeof(*dump) > sizeof(cb->ctx));
+	if (kind_of(cb->nlh)->privileged &&
+	    riovc_netlink_check_rights(cb->skb, cb->extack))
+		return -EPERM;
 	if (only && !mport_exists(nla_get_u32(only)))
 		return refuse_mport(cb->extack);
 
@@ -342,49 +346,61 @@ static int get_all(struct sk_buff *skb, struct netlink_callback *cb)
 	return 0;
 }
 
-/* Gives @bit if the request has the attribute. */
-static u32 read_change(const struct genl_info *info, u16 attribute, u32 bit,
-		       u32 *value)
+int riovc_netlink_lock(struct genl_info *info, struct riovc_device **device)
 {
-	if (!info->attrs[attribute])
-		return 0;
-	*value = nla_get_u32(info->attrs[attribute]);
-	return bit;
+	int error;
+
+	if (GENL_REQ_ATTR_CHECK(info, RIOVC_A_MPORT))
+		return -EINVAL;
+	*device = riovc_device_get(nla_get_u32(info->attrs[RIOVC_A_MPORT]));
+	if (!*device)
+		return refuse_mport(info->extack);
+	error = mutex_lock_killable(&(*device)->mutex);
+	if (error)
+		riovc_device_put(*device);
+	return error;
+}
+
+void riovc_netlink_unlock(struct riovc_device *device)
+{
+	mutex_unlock(&device->mutex);
+	riovc_device_put(device);
 }
 
 static int set_mport(struct sk_buff *request, struct genl_info *info)
 {
+	struct nlattr *const *attrs = info->attrs;
 	struct riovc_mport_change change = {};
 	struct riovc_device *device;
 	const char *why = NULL;
 	int error;
 
 	if (!netlink_capable(request, CAP_SYS_RAWIO))
-		return refuse(info->extack, -EPERM,
-			      "changing an mport needs CAP_SYS_RAWIO");
-	if (GENL_REQ_ATTR_CHECK(info, RIOVC_A_MPORT_INDEX))
-		return -EINVAL;
-	change.mask = read_change(info, RIOVC_A_MPORT_ID, RIOVC_CHANGE_ID,
-				  &change.id) |
-		      read_change(info, RIOVC_A_MPORT_MAILBOX,
-				  RIOVC_CHANGE_MAILBOX, &change.mailbox) |
-		      read_change(info, RIOVC_A_MPORT_GRANT, RIOVC_CHANGE_GRANT,
-				  &change.grant) |
-		      read_change(info, RIOVC_A_MPORT_REVOKE,
-				  RIOVC_CHANGE_REVOKE, &change.revoke);
-
-	device =
-		riovc_device_get(nla_get_u32(info->attrs[RIOVC_A_MPORT_INDEX]));
-	if (!device)
-		return refuse_mport(info->extack);
-	error = mutex_lock_killable(&device->mutex);
-	if (!error) {
-		error = riovc_core_change(device->core, &change, &why);
-		mutex_unlock(&device->mutex);
-	}
-	riovc_device_put(device);
-	return error ? refuse(info->extack, error, why) : 0;
+		return riovc_netlink_refuse(
+			info->extack, -EPERM,
+			"changing an mport needs CAP_SYS_RAWIO");
+	error = riovc_netlink_lock(info, &device);
+	if (error)
+		return error;
+	change.mask = riovc_netlink_take(attrs[RIOVC_A_MPORT_ID],
+					 RIOVC_CHANGE_ID, &change.id) |
+		      riovc_netlink_take(attrs[RIOVC_A_MPORT_MAILBOX],
+					 RIOVC_CHANGE_MAILBOX,
+					 &change.mailbox) |
+		      riovc_netlink_take(attrs[RIOVC_A_MPORT_GRANT],
+					 RIOVC_CHANGE_GRANT, &change.grant) |
+		      riovc_netlink_take(attrs[RIOVC_A_MPORT_REVOKE],
+					 RIOVC_CHANGE_REVOKE, &change.revoke);
+	error = riovc_core_change(device->core, &change, &why);
+	riovc_netlink_unlock(device);
+	return error ? riovc_netlink_refuse(info->extack, error, why) : 0;
 }
+
+#define LINK_OPERATION(command, table)                              \
+	{                                                           \
+		.cmd = (command), .doit = riovc_netlink_link,       \
+		.policy = (table), .maxattr = ARRAY_SIZE(table) - 1 \
+	}
 
 static const struct genl_ops operations[] = {
 	{
@@ -414,6 +430,25 @@ static const struct genl_ops operations[] = {
 		.policy = channel_get_policy,
 		.maxattr = ARRAY_SIZE(channel_get_policy) - 1,
 	},
+	LINK_OPERATION(RIOVC_CMD_SNAPSHOT_GET, riovc_site_policy),
+	LINK_OPERATION(RIOVC_CMD_RATES_SET, riovc_rates_policy),
+	LINK_OPERATION(RIOVC_CMD_WATCH_SET, riovc_watch_policy),
+	LINK_OPERATION(RIOVC_CMD_WATCH_DEL, riovc_site_policy),
+	{
+		.cmd = RIOVC_CMD_EVENT_GET,
+		.doit = get_one,
+		.dumpit = get_all,
+		.policy = event_get_policy,
+		.maxattr = ARRAY_SIZE(event_get_policy) - 1,
+	},
+};
+
+/*
+ * A captured packet holds the first bytes of somebody's payload. A group cannot
+ * ask for CAP_SYS_RAWIO.
+ */
+static const struct genl_multicast_group groups[] = {
+	{ .name = RIOVC_GROUP_EVENTS, .flags = GENL_MCAST_CAP_NET_ADMIN },
 };
 
 static struct genl_family family __ro_after_init = {
@@ -424,6 +459,8 @@ static struct genl_family family __ro_after_init = {
 	.parallel_ops = true,
 	.ops = operations,
 	.n_ops = ARRAY_SIZE(operations),
+	.mcgrps = groups,
+	.n_mcgrps = ARRAY_SIZE(groups),
 };
 
 int __init riovc_netlink_init(void)

@@ -108,6 +108,35 @@ DEFINE_EVENT_PRINT(riovc_peer_state, riovc_doorbell,
 		  __entry->state ? "sent" : "received")
 );
 
+/* Before the rate limit. The destid is -1 for the mport's own device. */
+TRACE_EVENT(riovc_link,
+	TP_PROTO(const struct riovc_link_event *event),
+	TP_ARGS(event),
+	TP_STRUCT__entry(
+		__field(u32, mport)
+		__field(int, destid)
+		__field(u32, causes)
+		__field(u32, status)
+		__field(u32, detect)
+		__field(u8, hops)
+		__field(u8, port)
+	),
+	TP_fast_assign(
+		__entry->mport = event->mport;
+		__entry->destid = event->snapshot.site.flags & RIOVC_SITE_REMOTE ?
+				  event->snapshot.site.destid : -1;
+		__entry->causes = event->causes;
+		__entry->status = event->snapshot.regs[RIOVC_SNAP_STATUS];
+		__entry->detect = event->snapshot.regs[RIOVC_SNAP_DETECT];
+		__entry->hops = event->snapshot.site.hops;
+		__entry->port = event->snapshot.site.port;
+	),
+	TP_printk("mport=%u destid=%d hops=%u port=%u causes=%#x status=0x%08x detect=0x%08x",
+		  __entry->mport, __entry->destid, __entry->hops,
+		  __entry->port, __entry->causes, __entry->status,
+		  __entry->detect)
+);
+
 #endif
 
 #undef TRACE_INCLUDE_PATH

@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* Listing and changing mports, whichever host has them. */
+/* Listing, changing and monitoring mports, whichever host has them. */
 #include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
 
+#include <riovc/watch.h>
+
+#include "lib/error.h"
 #include "lib/mport/handle.h"
 #include "lib/mport/manage.h"
 
@@ -12,8 +18,15 @@ struct listing {
 				void *user);
 		int (*channel)(const struct riovc_channel_info *info,
 			       void *user);
+		int (*event)(const struct riovc_link_event *event, void *user);
 	};
 	void *user;
+};
+
+struct riovc_monitor {
+	const struct manage_ops *host;
+	int fd;
+	int index;
 };
 
 static const struct manage_ops *host(void)
@@ -86,6 +99,13 @@ static int visit_mport(const void *item, void *user)
 		.grant_count = min_t(u32, report->grant_count,
 				     RIOVC_GRANTS_MAX),
 		.grants = report->grants,
+		.rx_interrupts = report->counters.rx_interrupts,
+		.rx_idle_interrupts = report->counters.rx_idle_interrupts,
+		.rx_polled = report->counters.rx_polled,
+		.port_writes = report->counters.port_writes,
+		.events = report->counters.events,
+		.events_dropped = report->counters.events_dropped,
+		.mailbox_taken = report->mailbox_taken,
 	};
 
 	return listing->mport(&info, listing->user);
@@ -129,6 +149,7 @@ static int visit_channel(const void *item, void *user)
 		.retransmits = report->retransmits,
 		.path_reason = report->path_reason,
 		.receive_path = report->receive_path,
+		.stored = report->stored,
 	};
 
 	return listing->channel(&info, listing->user);
@@ -162,4 +183,93 @@ int riovc_list_channels(int index,
 	struct listing listing = { .channel = visit, .user = user };
 
 	return host()->list(MANAGE_CHANNELS, index, visit_channel, &listing);
+}
+
+static int visit_event(const void *item, void *user)
+{
+	const struct listing *listing = user;
+
+	return listing->event(item, listing->user);
+}
+
+int riovc_list_events(int index,
+		      int (*visit)(const struct riovc_link_event *event,
+				   void *user),
+		      void *user)
+{
+	struct listing listing = { .event = visit, .user = user };
+
+	return host()->list(MANAGE_EVENTS, index, visit_event, &listing);
+}
+
+static int visit_nothing(const void *item, void *user)
+{
+	return 0;
+}
+
+int riovc_monitor_open(int index, struct riovc_monitor **result)
+{
+	const struct manage_ops *ops = host();
+	/* So that an mport which is not there is named, and not waited for. */
+	const int error = ops->list(MANAGE_MPORTS, index, visit_nothing, NULL);
+	const int fd = error ? error : ops->subscribe();
+	struct riovc_monitor *monitor;
+
+	if (fd < 0)
+		return fd;
+	monitor = malloc(sizeof(*monitor));
+	if (!monitor) {
+		close(fd);
+		return fail_memory();
+	}
+	*monitor = (struct riovc_monitor){ ops, fd, index };
+	*result = monitor;
+	return 0;
+}
+
+void riovc_monitor_close(struct riovc_monitor *monitor)
+{
+	if (monitor)
+		close(monitor->fd);
+	free(monitor);
+}
+
+int riovc_monitor_fd(const struct riovc_monitor *monitor)
+{
+	return monitor->fd;
+}
+
+static int take_event(const struct riovc_monitor *monitor,
+		      struct riovc_link_event *event)
+{
+	int error;
+
+	do {
+		error = monitor->host->take_event(monitor->fd, event);
+	} while (!error && monitor->index >= 0 &&
+		 event->mport != (u32)monitor->index);
+	return error;
+}
+
+int riovc_monitor_next(struct riovc_monitor *monitor,
+		       struct riovc_link_event *event, int timeout_ms)
+{
+	const u64 deadline = port_monotonic_now(NULL) +
+			     max_t(int, timeout_ms, 0) * NSEC_PER_MSEC;
+	struct pollfd readable = { .fd = monitor->fd, .events = POLLIN };
+	int error, left_ms = -1;
+
+	while ((error = take_event(monitor, event)) == -EAGAIN) {
+		const u64 now = port_monotonic_now(NULL);
+
+		if (timeout_ms >= 0 && now >= deadline)
+			return fail(timeout_ms ? -ETIMEDOUT : -EAGAIN,
+				    "no event has come");
+		if (timeout_ms >= 0)
+			left_ms = (int)DIV_ROUND_UP(deadline - now,
+						    NSEC_PER_MSEC);
+		if (poll(&readable, 1, left_ms) < 0 && errno != EINTR)
+			return fail_errno("cannot wait for an event");
+	}
+	return error;
 }

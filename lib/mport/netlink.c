@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Management through the kernel's generic netlink family. */
+#include <fcntl.h>
 #include <libmnl/libmnl.h>
 #include <linux/genetlink.h>
 #include <stdio.h>
@@ -22,6 +23,7 @@ struct exchange {
 	int (*visit)(const void *report, void *user);
 	void *user;
 	int visited; /* the result with which a visit ended the listing */
+	u32 group; /* of events; 0 if the driver is too old */
 	u16 family;
 };
 
@@ -97,12 +99,27 @@ static int transact(struct exchange *exchange, mnl_cb_t read_reply)
 	return result == MNL_CB_ERROR ? -errno : 0;
 }
 
+/* Later groups may follow, and that of the events is the first. */
+static int read_group(const struct nlattr *group, void *context)
+{
+	struct exchange *exchange = context;
+	const struct nlattr *attr;
+
+	mnl_attr_for_each_nested(attr, group)
+		if (mnl_attr_get_type(attr) == CTRL_ATTR_MCAST_GRP_ID &&
+		    !exchange->group)
+			exchange->group = mnl_attr_get_u32(attr);
+	return MNL_CB_OK;
+}
+
 static int read_family_attribute(const struct nlattr *attr, void *context)
 {
 	struct exchange *exchange = context;
 
 	if (mnl_attr_get_type(attr) == CTRL_ATTR_FAMILY_ID)
 		exchange->family = mnl_attr_get_u16(attr);
+	if (mnl_attr_get_type(attr) == CTRL_ATTR_MCAST_GROUPS)
+		return mnl_attr_parse_nested(attr, read_group, context);
 	return MNL_CB_OK;
 }
 
@@ -179,6 +196,46 @@ static int read_drop(const struct nlattr *attr, void *context)
 	return MNL_CB_OK;
 }
 
+static int read_site(const struct nlattr *attr, void *context)
+{
+	const u16 type = mnl_attr_get_type(attr);
+	struct riovc_site *site = context;
+
+	if (type > RIOVC_A_SITE_PORT)
+		return MNL_CB_OK;
+	if (mnl_attr_validate(attr, MNL_TYPE_U32))
+		return MNL_CB_ERROR;
+	if (type == RIOVC_A_SITE_DESTID) {
+		site->flags |= RIOVC_SITE_REMOTE;
+		site->destid = mnl_attr_get_u32(attr);
+	} else if (type == RIOVC_A_SITE_HOPS) {
+		site->hops = mnl_attr_get_u32(attr);
+	} else {
+		site->port = mnl_attr_get_u32(attr);
+	}
+	return MNL_CB_OK;
+}
+
+static int read_register(const struct nlattr *attr, void *context)
+{
+	const u32 reg = mnl_attr_get_type(attr) - RIOVC_A_REGISTERS_FIRST;
+	struct riovc_snapshot *snapshot = context;
+
+	if (reg >= RIOVC_SNAP_MAX)
+		return MNL_CB_OK;
+	if (mnl_attr_validate(attr, MNL_TYPE_U32))
+		return MNL_CB_ERROR;
+	snapshot->regs[reg] = mnl_attr_get_u32(attr);
+	snapshot->present |= 1ULL << reg;
+	return MNL_CB_OK;
+}
+
+static bool read_nest(const struct nlattr *nest, mnl_attr_cb_t read_one,
+		      void *value)
+{
+	return mnl_attr_parse_nested(nest, read_one, value) == MNL_CB_OK;
+}
+
 static void add_grant(u32 *list, u32 user)
 {
 	if (list[0] < RIOVC_GRANTS_MAX)
@@ -222,8 +279,18 @@ static bool read_field(const struct nlattr *attr, enum riovc_field_type type,
 		snprintf(value, RIOVC_NAME_SIZE, "%s", mnl_attr_get_str(attr));
 		break;
 	case RIOVC_FIELD_DROPS:
-		return mnl_attr_parse_nested(attr, read_drop, value) ==
-		       MNL_CB_OK;
+		return read_nest(attr, read_drop, value);
+	case RIOVC_FIELD_SITE:
+		return read_nest(attr, read_site, value);
+	case RIOVC_FIELD_REGISTERS:
+		return read_nest(attr, read_register, value);
+	case RIOVC_FIELD_PORT_WRITE:
+		if (mnl_attr_validate2(attr, MNL_TYPE_UNSPEC,
+				       RIOVC_PORT_WRITE_SIZE))
+			return false;
+		memcpy(value, mnl_attr_get_payload(attr),
+		       RIOVC_PORT_WRITE_SIZE);
+		break;
 	}
 	return true;
 }
@@ -262,6 +329,7 @@ static int netlink_list(enum manage_kind kind, int mport,
 		[MANAGE_MPORTS] = &riovc_mport_layout,
 		[MANAGE_ENDPOINTS] = &riovc_endpoint_layout,
 		[MANAGE_CHANNELS] = &riovc_channel_layout,
+		[MANAGE_EVENTS] = &riovc_event_layout,
 	};
 	struct exchange exchange = { .layout = layouts[kind],
 				     .visit = visit,
@@ -301,7 +369,69 @@ static int netlink_change(u32 mport, const struct riovc_mport_change *change)
 	return run_exchange(&exchange, (int)mport, NULL);
 }
 
+static int join_events(struct exchange *exchange)
+{
+	int fd;
+
+	if (!exchange->group)
+		return fail(-EOPNOTSUPP, "this riovc.ko has no events");
+	if (mnl_socket_setsockopt(exchange->socket, NETLINK_ADD_MEMBERSHIP,
+				  &exchange->group, sizeof(exchange->group)))
+		return errno == EPERM ?
+			       fail(-EPERM,
+				    "listening for events needs CAP_NET_ADMIN") :
+			       fail_errno("cannot listen for events");
+	fd = fcntl(mnl_socket_get_fd(exchange->socket), F_DUPFD_CLOEXEC, 0);
+	return fd < 0 ? fail_errno("cannot listen for events") : fd;
+}
+
+static int netlink_subscribe(void)
+{
+	struct exchange exchange = {};
+	int result = open_exchange(&exchange);
+
+	if (result)
+		return result;
+	result = join_events(&exchange);
+	mnl_socket_close(exchange.socket);
+	return result;
+}
+
+static int keep_event(const void *report, void *event)
+{
+	memcpy(event, report, sizeof(struct riovc_link_event));
+	return 1;
+}
+
+/* Each event is a datagram of its own. */
+static int netlink_take_event(int fd, struct riovc_link_event *event)
+{
+	struct exchange exchange = { .layout = &riovc_event_layout,
+				     .visit = keep_event,
+				     .user = event };
+
+	while (!exchange.visited) {
+		struct sockaddr_nl sender = {};
+		socklen_t size = sizeof(sender);
+		const ssize_t length = recvfrom(
+			fd, exchange.buffer, sizeof(exchange.buffer),
+			MSG_DONTWAIT, (struct sockaddr *)&sender, &size);
+
+		if (length < 0 && errno == EAGAIN)
+			return -EAGAIN;
+		/* We fell behind, as the sequence will show; or it is forged. */
+		if (length < 0 ? errno == ENOBUFS : sender.nl_pid)
+			continue;
+		if (length < 0 || mnl_cb_run(exchange.buffer, length, 0, 0,
+					     read_report, &exchange) < 0)
+			return fail_errno("cannot read an event");
+	}
+	return 0;
+}
+
 const struct manage_ops manage_netlink_ops = {
 	.list = netlink_list,
 	.change = netlink_change,
+	.subscribe = netlink_subscribe,
+	.take_event = netlink_take_event,
 };

@@ -20,7 +20,7 @@
 
 #include <common/report.h>
 
-#define MEMORY_VERSION 2
+#define MEMORY_VERSION 3
 #define MEMORY_SOCKET_NAME "fabric"
 #define MEMORY_DATA_SIZE 4096
 #define MEMORY_ALL_MPORTS U32_MAX
@@ -42,6 +42,8 @@ enum memory_type {
 	MEMORY_REGION, /* answered with its memfd, unless it is a peer's */
 	MEMORY_ALIAS, /* with the memfd behind a peer's, if the way is clear */
 	MEMORY_FETCH, /* the answer's data is that part of a peer's memory */
+	/* After its answer, each event comes as a struct riovc_link_event. */
+	MEMORY_MONITOR,
 };
 
 enum memory_fd {
@@ -141,6 +143,17 @@ static inline int memory_connect(const char *path,
 	return error ? error : fd;
 }
 
+/* The same, to the fabric that we run under. */
+static inline int memory_connect_ours(struct memory_message *message)
+{
+	char path[PATH_MAX];
+
+	if (memory_locate(path, sizeof(path)))
+		return memory_connect(path, message);
+	errno = ENOENT;
+	return memory_fail(message);
+}
+
 /*
  * Replace @message with its answer, and return its status. @fds is NULL or has
  * MEMORY_FDS places, and gets those descriptors that this process has room for.
@@ -176,14 +189,9 @@ static inline int memory_exchange(int fd, struct memory_message *message,
 /* The same, on a connection of its own to the fabric that we run under. */
 static inline int memory_ask(struct memory_message *message)
 {
-	char path[PATH_MAX];
-	int fd, error;
+	const int fd = memory_connect_ours(message);
+	int error;
 
-	if (!memory_locate(path, sizeof(path))) {
-		errno = ENOENT;
-		return memory_fail(message);
-	}
-	fd = memory_connect(path, message);
 	if (fd < 0)
 		return fd;
 	error = memory_exchange(fd, message, NULL);

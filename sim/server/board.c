@@ -89,6 +89,13 @@ static void close_outbound(void *host, u32 mailbox)
 	board->outbound &= ~BIT(mailbox);
 }
 
+static bool mailbox_claimed(void *host, u32 mailbox)
+{
+	const struct board *board = host;
+
+	return (board->inbound | board->outbound) & BIT(mailbox);
+}
+
 static void sleep_ms(void *host, u32 ms)
 {
 	struct board *board = host;
@@ -142,13 +149,6 @@ static u32 next_random(void *host)
 	return board->random >> 32;
 }
 
-static u64 read_date(void *host)
-{
-	const struct board *board = host;
-
-	return (board->ops->date ?: board->ops->now)(board->host);
-}
-
 void board_alarm_by(struct board *board, u64 deadline)
 {
 	if (deadline >= board->alarm_at)
@@ -191,6 +191,11 @@ static const struct riovc_core_ops core_ops = {
 	.claim_doorbells = board_claim_doorbells,
 	.release_doorbells = board_release_doorbells,
 	.sleep = sleep_ms,
+	.mailbox_claimed = mailbox_claimed,
+	.hold_handler = board_hold_handler,
+	.announce = board_announce,
+	.request_watch = board_request_watch,
+	.uptime = board_uptime,
 	.send = send_message,
 	.post = post_buffer,
 	.get = get_message,
@@ -198,7 +203,7 @@ static const struct riovc_core_ops core_ops = {
 	.request_tick = request_tick,
 	.request_service = request_service,
 	.random = next_random,
-	.now = read_date,
+	.now = board_date,
 	.request_pace = request_pace,
 	.retire = retire,
 	.dma = &board_dma_ops,
@@ -271,6 +276,8 @@ struct board *board_create(struct model_node *node,
 		return NULL;
 	}
 	model_start(node, board);
+	model_enable_port_writes(node, true);
+	board_request_watch(board, board_uptime(board));
 	return board;
 }
 
@@ -344,6 +351,8 @@ static void call_back(struct board *board, const struct model_event *event)
 					    event->target, event->info);
 		break;
 	case MODEL_EVENT_PORT_WRITE:
+		riovc_core_port_write(board->core, event->words,
+				      &(struct riovc_sender){});
 		break;
 	case MODEL_EVENT_DMA:
 		riovc_core_dma_done(board->core, event->argument);
@@ -437,6 +446,7 @@ void board_alarm(struct board *board)
 	if (board->removed)
 		return;
 	board_ring_due(board, now);
+	board_watch_due(board, now);
 	list_for_each_entry_safe(file, next, &board->pacing, pacing)
 		end_paces(file, now);
 }

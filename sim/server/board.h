@@ -57,6 +57,8 @@ struct board_ops {
 	 * on the stores that came before it. Must not call the core.
 	 */
 	void (*send_stores)(void *host);
+	/* Optional. As in struct riovc_core_ops. */
+	void (*announce)(void *host, const struct riovc_link_event *event);
 
 	/* Fresh zeroed pages, for munmap(); or NULL. */
 	void *(*allocate)(size_t size);

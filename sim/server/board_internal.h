@@ -62,6 +62,7 @@ struct board {
 	struct board_doorbells doorbells;
 	struct list_head pacing; /* files that have a timer running */
 	u64 alarm_at;
+	u64 watch_at;
 	struct bus bus;
 	struct board_transfer transfers[RIOVC_DMA_CHANNELS_MAX]
 				       [RIOVC_TRANSFERS_PER_CHANNEL];
@@ -96,6 +97,14 @@ void board_release_doorbells(void *host, u16 first, u16 last);
 bool board_claims(const struct board *board, u16 info);
 void board_ring(void *host, u16 destid, u16 info);
 void board_ring_due(struct board *board, u64 now);
+
+/* board_watch.c, for struct riovc_core_ops */
+int board_hold_handler(void *host, bool held);
+void board_announce(void *host, const struct riovc_link_event *event);
+void board_request_watch(void *host, u64 deadline);
+u64 board_uptime(void *host);
+u64 board_date(void *host);
+void board_watch_due(struct board *board, u64 now);
 
 /* board_memory.c, which leaves expose() and conceal() out, and board_dma.c */
 extern const struct riovc_memory_ops board_memory_ops;

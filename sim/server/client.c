@@ -239,6 +239,18 @@ void clients_kick(struct fabric *fabric)
 		client_attend(client);
 }
 
+/* As on netlink, a monitor that has no room misses the event. */
+void clients_announce(struct fabric *fabric,
+		      const struct riovc_link_event *event)
+{
+	const struct client *client;
+
+	list_for_each_entry(client, &fabric->clients, node)
+		if (client->monitor)
+			send(client->socket, event, sizeof(*event),
+			     MSG_NOSIGNAL);
+}
+
 void client_notify(void *file)
 {
 	struct client *client = client_of(file);

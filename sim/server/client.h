@@ -37,6 +37,7 @@ struct client {
 	int fds[MEMORY_FDS];
 	int rings;
 	int answer_fd; /* to go with the answer under way, or -1 */
+	bool monitor; /* after MEMORY_MONITOR */
 };
 
 static inline struct client *client_of(void *file)
@@ -57,6 +58,8 @@ void client_close(struct client *client);
 
 void clients_close(struct fabric *fabric);
 void clients_kick(struct fabric *fabric);
+void clients_announce(struct fabric *fabric,
+		      const struct riovc_link_event *event);
 /* Wake those that were notified, if they sleep. */
 void clients_wake(struct fabric *fabric);
 

@@ -98,6 +98,11 @@ static void sleep_running(void *host, u32 ms)
 	}
 }
 
+static void announce(void *host, const struct riovc_link_event *event)
+{
+	clients_announce(((struct fabric_mport *)host)->fabric, event);
+}
+
 static const struct board_ops board_ops = {
 	.request_run = request_run,
 	.request_tick = request_tick,
@@ -106,6 +111,7 @@ static const struct board_ops board_ops = {
 	.date = read_date,
 	.sleep = sleep_running,
 	.send_stores = regions_send_mport_stores,
+	.announce = announce,
 	.allocate = regions_allocate,
 	.copy_user = regions_copy_user,
 	.share = client_share,

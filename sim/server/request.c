@@ -2,6 +2,7 @@
 /* Answers to what clients ask: the counterpart of the ioctls and of netlink. */
 #include <stdarg.h>
 
+#include <common/netlink.h>
 #include <common/parts.h>
 
 #include "lib/mport/manage.h"
@@ -159,6 +160,10 @@ static int next_report(struct riovc_core *core, struct memory_message *message)
 		return riovc_core_next_channel(core, &message->cursor, report) ?
 			       sizeof(struct riovc_channel_report) :
 			       0;
+	case MANAGE_EVENTS:
+		return riovc_core_next_event(core, &message->cursor, report) ?
+			       sizeof(struct riovc_link_event) :
+			       0;
 	default:
 		if (message->cursor++)
 			return 0;
@@ -169,16 +174,10 @@ static int next_report(struct riovc_core *core, struct memory_message *message)
 
 static int list(const struct fabric *fabric, struct memory_message *message)
 {
-	const size_t largest = sizeof(struct riovc_mport_report);
+	const size_t largest = sizeof(union riovc_report);
 	u32 end = fabric->plan->mport_count;
 
-	_Static_assert(sizeof(struct riovc_mport_report) >=
-				       sizeof(struct riovc_endpoint_report) &&
-			       sizeof(struct riovc_mport_report) >=
-				       sizeof(struct riovc_channel_report),
-		       "an mport's report is the largest");
-
-	if (message->code > MANAGE_CHANNELS)
+	if (message->code > MANAGE_EVENTS)
 		return refuse(message, -EINVAL, "there is no such listing");
 	if (message->mport != MEMORY_ALL_MPORTS) {
 		if (!fabric_core(fabric, message->mport))
@@ -279,6 +278,9 @@ int request_answer(struct client *client, struct memory_message *message)
 				      "RIOVC_IOC_SETUP must come first");
 	case MEMORY_LIST:
 		return list(client->fabric, message);
+	case MEMORY_MONITOR:
+		client->monitor = true;
+		return 0;
 	case MEMORY_CHANGE:
 		return change(client->fabric, message);
 	case MEMORY_CONTROL:

@@ -32,7 +32,7 @@ static void put_grants(struct json_object *grants,
 static int add_mport(const struct riovc_mport_info *info, void *list)
 {
 	struct json_object *mport = add_record(list);
-	struct json_object *traffic;
+	struct json_object *traffic, *interrupts, *watcher;
 
 	put_text(mport, "name", info->name);
 	put_number(mport, "index", info->index);
@@ -42,6 +42,7 @@ static int add_mport(const struct riovc_mport_info *info, void *list)
 	put_text(mport, "link", info->link_up ? "up" : "down");
 	put_number(mport, "mailbox", info->mailbox);
 	put_flag(mport, "mailbox_open", info->mailbox_open);
+	put_flag(mport, "mailbox_taken", info->mailbox_taken);
 	put_counters(mport, "drops", riovc_drop_name, info->drops);
 	put_services(put_record(mport, "services"), info->services);
 	put_grants(put_list(mport, "grants"), info);
@@ -53,6 +54,16 @@ static int add_mport(const struct riovc_mport_info *info, void *list)
 	put_number(traffic, "rx_frames", info->rx_frames);
 	put_number(traffic, "nudges", info->nudges);
 	put_number(traffic, "reopens", info->reopens);
+
+	interrupts = put_record(mport, "interrupts");
+	put_number(interrupts, "rx_interrupts", info->rx_interrupts);
+	put_number(interrupts, "rx_idle_interrupts", info->rx_idle_interrupts);
+	put_number(interrupts, "rx_polled", info->rx_polled);
+
+	watcher = put_record(mport, "watcher");
+	put_number(watcher, "port_writes", info->port_writes);
+	put_number(watcher, "events", info->events);
+	put_number(watcher, "events_dropped", info->events_dropped);
 
 	put_list(mport, "endpoints");
 	return 0;
