@@ -19,7 +19,7 @@ void *must(void *pointer)
 	return pointer;
 }
 
-static __printf(1, 0) char *format_list(const char *format, va_list arguments)
+char *format_list(const char *format, va_list arguments)
 {
 	char *text;
 

@@ -29,5 +29,6 @@ char *escape_text(const char *text, bool controls);
 /* Returns @pointer, or exits if it is NULL for want of memory. */
 void *must(void *pointer);
 __printf(1, 2) char *format_text(const char *format, ...);
+__printf(1, 0) char *format_list(const char *format, va_list arguments);
 
 #endif
