@@ -72,6 +72,76 @@ int riovc_link_probe(struct riovc_mport *mport, const struct riovc_site *site,
 int riovc_errors_clear(struct riovc_mport *mport,
 		       const struct riovc_site *site);
 
+/*
+ * A change to a link that maintenance to @site itself crosses may cut that off
+ * for good. Those that retrain wait a moment for the link, and give -ENETDOWN if
+ * it stays down.
+ */
+
+/* Enabling also lifts a lockout, and lets more than maintenance pass. */
+int riovc_link_enable(struct riovc_mport *mport, const struct riovc_site *site,
+		      int enabled);
+int riovc_link_retrain(struct riovc_mport *mport,
+		       const struct riovc_site *site);
+
+#define RIOVC_LANES_ANY 0
+#define RIOVC_LANES_REDUNDANT (-1) /* one lane, and not the first */
+/* Allow no more than 1, 2 or 4 lanes. */
+int riovc_link_force_lanes(struct riovc_mport *mport,
+			   const struct riovc_site *site, int lanes);
+/* Allow one rate, or with 0 all that the port supports. */
+int riovc_link_force_gbaud(struct riovc_mport *mport,
+			   const struct riovc_site *site, double gbaud);
+/* Whether the port may train at this rate, as it is set now. */
+int riovc_link_allows_gbaud(const struct riovc_snapshot *snapshot,
+			    double gbaud);
+
+/* Each remedy ends with those before it. */
+enum riovc_remedy {
+	RIOVC_REMEDY_REALIGN,
+	RIOVC_REMEDY_RETRAIN,
+	RIOVC_REMEDY_RESET, /* the partner, which may be its whole device */
+};
+
+/* Maintenance to the partner comes by another link than this one. */
+#define RIOVC_RECOVER_DETOUR 0x1U
+/* The partner has register map II. */
+#define RIOVC_RECOVER_MAP2 0x2U
+
+#define RIOVC_REPAIRED_LOCKOUT 0x01U
+#define RIOVC_REPAIRED_DRAIN 0x02U
+#define RIOVC_REPAIRED_ACKIDS 0x04U
+#define RIOVC_REPAIRED_PARTNER_ACKIDS 0x08U
+#define RIOVC_REPAIRED_INPUT 0x10U
+#define RIOVC_REPAIRED_FAILED 0x20U
+
+/* Zero it, and fill in the first part. */
+struct riovc_recovery {
+	struct riovc_site near; /* the end that can be reached */
+	/*
+	 * A partner that has stopped cannot be read, so its port must be known
+	 * by then, or that gives -EDESTADDRREQ.
+	 */
+	struct riovc_site partner;
+	uint32_t partner_block; /* its LP-Serial block; 0 for the usual 0x100 */
+	uint32_t flags;
+	uint32_t remedy;
+
+	uint32_t repaired; /* RIOVC_REPAIRED_* */
+	uint32_t discarded; /* packets that the near end had not got across */
+	uint32_t requests; /* link-requests */
+	uint32_t passes;
+	uint32_t reserved[5];
+};
+
+/*
+ * Bring both ends' ackIDs into step, have them leave the stopped states, prove
+ * the link, and clear both ends' errors. It holds the mport meanwhile, and stops
+ * data at the near end. -EIO if the link is no better after a few passes.
+ */
+int riovc_link_recover(struct riovc_mport *mport,
+		       struct riovc_recovery *recovery);
+
 #ifdef __cplusplus
 }
 #endif

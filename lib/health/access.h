@@ -34,6 +34,10 @@ void access_change(struct access *access, u32 offset, u32 mask, u32 bits);
 void access_clear_status(struct access *access, u32 bits);
 void access_clear_errors(struct access *access);
 
+/* control.c. These leave a fresh snapshot. */
+int access_await_link(struct access *access);
+int access_retrain(struct access *access);
+
 /* probe.c */
 int access_probe(struct access *access, struct riovc_link_answer *answer);
 
