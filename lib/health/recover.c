@@ -281,6 +281,26 @@ static int recover_held(struct repair *repair)
 	return near->error ?: error;
 }
 
+/* Our blind writes time out by design, which is no fault of the mport's. */
+static int recover_quietly(struct repair *repair, struct riovc_mport *mport)
+{
+	const struct riovc_site own_port = { .port = RIOVC_PORT_ENTRY };
+	struct access own;
+	int error = access_open(&own, mport, &own_port) ?:
+			    access_open(&repair->near, mport,
+					&repair->recovery->near);
+
+	if (error)
+		return error;
+	error = recover_held(repair);
+	if (has(&own, RIOVC_SNAP_LOGICAL_DETECT) &&
+	    !snap(&own, RIOVC_SNAP_LOGICAL_DETECT) &&
+	    access_read(&own, in_error_block(&own, REG_LOGICAL_DETECT)) ==
+		    REG_LOGICAL_RESPONSE_TIMEOUT)
+		access_write(&own, in_error_block(&own, REG_LOGICAL_DETECT), 0);
+	return error;
+}
+
 int riovc_link_recover(struct riovc_mport *mport,
 		       struct riovc_recovery *recovery)
 {
@@ -302,8 +322,7 @@ int riovc_link_recover(struct riovc_mport *mport,
 	error = riovc_mport_hold(mport, true);
 	if (error)
 		return error;
-	error = access_open(&repair.near, mport, &recovery->near) ?:
-			recover_held(&repair);
+	error = recover_quietly(&repair, mport);
 	riovc_mport_hold(mport, false);
 	return error;
 }

@@ -14,13 +14,14 @@ enum {
 	PLAN_KEY_MULTICAST,
 	PLAN_KEY_GROUPS,
 	PLAN_KEY_ID_BITS,
+	PLAN_KEY_HEALTH,
 	PLAN_KEYS
 };
 
 static const struct schema plan_schema = {
 	.what = "a plan",
 	.keys = { "version", "nodes", "links", "channels", "multicast",
-		  "groups", "id-bits" },
+		  "groups", "id-bits", "health" },
 	.required = 2,
 };
 
@@ -213,6 +214,9 @@ static int read_plan(struct loader *loader, const u8 *text, size_t size)
 		error = fields_read(blame, root, &plan_schema, fields);
 	if (!error)
 		error = read_id_bits(loader, &fields[PLAN_KEY_ID_BITS]);
+	if (!error)
+		error = read_health(loader, &fields[PLAN_KEY_HEALTH],
+				    &loader->plan->health);
 	return error ? error : read_sections(loader, fields);
 }
 

@@ -22,6 +22,10 @@ int read_channel(struct loader *loader, const struct value *entry);
 int read_multicast(struct loader *loader, const struct value *entry);
 int read_group(struct loader *loader, const struct value *entry);
 
+/* A preset's name, or a mapping of error settings. */
+int read_health(struct loader *loader, const struct field *field,
+		const struct plan_setting **settings);
+
 /* A copy that lasts as long as the plan. */
 int read_name(struct loader *loader, const struct field *field,
 	      const char **name);

@@ -17,12 +17,14 @@ enum {
 	NODE_ROLE,
 	NODE_BOARD,
 	NODE_OUTBOUND_WINDOWS,
+	NODE_HEALTH,
 	NODE_KEYS
 };
 
 static const struct schema node_schema = {
 	.what = "a node",
-	.keys = { "name", "part", "id", "role", "board", "outbound-windows" },
+	.keys = { "name", "part", "id", "role", "board", "outbound-windows",
+		  "health" },
 	.required = 2,
 };
 
@@ -184,6 +186,9 @@ int read_node(struct loader *loader, const struct value *entry)
 	if (!error)
 		error = read_outbound_windows(
 			&loader->blame, &fields[NODE_OUTBOUND_WINDOWS], node);
+	if (!error)
+		error = read_health(loader, &fields[NODE_HEALTH],
+				    &node->health);
 	if (error)
 		return error;
 

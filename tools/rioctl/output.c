@@ -113,6 +113,36 @@ void put_exact(struct json_object *record, const char *key, double value)
 	put_digits(record, key, format_text("%.9g", value));
 }
 
+void put_known(struct json_object *record, const char *key, double value)
+{
+	if (value < 0)
+		put(record, key, NULL);
+	else
+		put_exact(record, key, value);
+}
+
+void put_names(struct json_object *record, const char *key, u32 bits,
+	       const char *(*name)(u32 bit))
+{
+	struct json_object *names = new_list();
+	char *text = NULL;
+
+	for (u32 bit = 1U << 31; bit; bit >>= 1) {
+		const char *word = bits & bit ? name(bit) : NULL;
+		char *before = text;
+
+		if (!word)
+			continue;
+		if (json_object_array_add(names,
+					  must(json_object_new_string(word))))
+			must(NULL);
+		text = format_text("%s%s%s", before ?: "", before ? "," : "",
+				   word);
+		free(before);
+	}
+	put_cell(record, key, names, text ?: must(strdup("-")));
+}
+
 void put_flag(struct json_object *record, const char *key, bool value)
 {
 	put_cell(record, key, json_object_new_boolean(value),
@@ -166,6 +196,18 @@ static void set_cell(struct libscols_table *table, struct libscols_line *line,
 		must(NULL);
 }
 
+/* Returns the column after the last. */
+static size_t set_cells(struct libscols_table *table,
+			struct libscols_line *line, size_t column,
+			struct json_object *record)
+{
+	json_object_object_foreach(record, key, value) {
+		if (cell_text(value))
+			set_cell(table, line, column++, key, value);
+	}
+	return column;
+}
+
 static void add_line(struct libscols_table *table, struct json_object *parent,
 		     struct json_object *record)
 {
@@ -180,10 +222,7 @@ static void add_line(struct libscols_table *table, struct json_object *parent,
 			 json_object_iter_peek_name(&first),
 			 json_object_iter_peek_value(&first));
 	}
-	json_object_object_foreach(record, key, value) {
-		if (cell_text(value))
-			set_cell(table, line, column++, key, value);
-	}
+	set_cells(table, line, column, record);
 }
 
 static void add_lines(struct libscols_table *table, struct json_object *parent,
@@ -228,17 +267,22 @@ static void print_inner_table(struct json_object *list, const char *key)
 	finish_table(table, "\n");
 }
 
+static void print_inner_tables(struct json_object *list)
+{
+	json_object_object_foreach(json_object_array_get_idx(list, 0), key,
+				   value) {
+		if (!cell_text(value))
+			print_inner_table(list, key);
+	}
+}
+
 static void print_tables(struct json_object *list)
 {
 	struct libscols_table *table = new_table();
 
 	add_lines(table, NULL, list);
 	finish_table(table, "");
-	json_object_object_foreach(json_object_array_get_idx(list, 0), key,
-				   value) {
-		if (!cell_text(value))
-			print_inner_table(list, key);
-	}
+	print_inner_tables(list);
 }
 
 static void print_each_list(struct json_object *document)
@@ -271,6 +315,40 @@ void print_list(const char *key, struct json_object *list)
 
 	put(document, key, list);
 	print_lists(document);
+}
+
+void print_side_by_side(const char *key, struct json_object *list,
+			const char *inner)
+{
+	struct libscols_table *table;
+	struct json_object *all;
+
+	if (globals.json || !json_object_array_length(list)) {
+		print_list(key, list);
+		return;
+	}
+	table = new_table();
+	all = new_list();
+	for (size_t i = 0; i < json_object_array_length(list); i++) {
+		struct json_object *sides = json_object_object_get(
+			json_object_array_get_idx(list, i), inner);
+		struct libscols_line *line =
+			must(scols_table_new_line(table, NULL));
+
+		for (size_t j = 0, column = 0;
+		     j < json_object_array_length(sides); j++) {
+			struct json_object *side =
+				json_object_array_get_idx(sides, j);
+
+			column = set_cells(table, line, column, side);
+			if (json_object_array_add(all, json_object_get(side)))
+				must(NULL);
+		}
+	}
+	finish_table(table, "");
+	print_inner_tables(all);
+	json_object_put(all);
+	json_object_put(list);
 }
 
 /* Built whole, since another process may be writing to the same stream. */

@@ -29,6 +29,11 @@ void put_hex(struct json_object *record, const char *key, u64 value);
 void put_real(struct json_object *record, const char *key, double value);
 void put_exact(struct json_object *record, const char *key, double value);
 void put_flag(struct json_object *record, const char *key, bool value);
+/* A negative value is null; else as put_exact(). */
+void put_known(struct json_object *record, const char *key, double value);
+/* The name of each bit of @bits that has one, from the top: a list of texts. */
+void put_names(struct json_object *record, const char *key, u32 bits,
+	       const char *(*name)(u32 bit));
 /* Counters up to the first with no name. Text leaves out those that are 0. */
 void put_counters(struct json_object *record, const char *key,
 		  const char *(*name)(unsigned int index), const u64 *values);
@@ -42,6 +47,9 @@ void put_counters(struct json_object *record, const char *key,
 void print_list(const char *key, struct json_object *list);
 /* The same for a record of several lists. */
 void print_lists(struct json_object *document);
+/* For records that hold only a list @inner: its records stand side by side. */
+void print_side_by_side(const char *key, struct json_object *list,
+			const char *inner);
 /* In text, a line for each field. */
 void print_record(struct json_object *record);
 /* One line of a stream. */

@@ -35,6 +35,7 @@ struct place {
 	char *why; /* it has no snapshot, as a sentence */
 	struct riovc_site site;
 	struct riovc_snapshot snapshot;
+	u32 index; /* in the survey */
 	enum sight sight;
 	bool shy; /* it is read only once this is cleared */
 };
@@ -70,6 +71,12 @@ bool survey_read(struct survey *survey, struct place *place);
 int survey_need(struct survey *survey, struct place *place);
 /* Make every place untried again. */
 void survey_forget(struct survey *survey);
+
+/* True of one end of each link: the nearer. */
+static inline bool survey_leads(const struct place *place)
+{
+	return !place->partner || place->index < place->partner->index;
+}
 
 /* In one word, for JSON. */
 const char *sight_name(enum sight sight);

@@ -28,7 +28,8 @@ static struct place *add_place(struct survey *survey, char *name,
 
 	survey->places = must(reallocarray(survey->places, survey->count + 1,
 					   sizeof(struct place *)));
-	survey->places[survey->count++] = place;
+	place->index = survey->count++;
+	survey->places[place->index] = place;
 	place->name = name;
 	place->site = site;
 	return place;
