@@ -182,5 +182,7 @@ const struct riovc_error_type *riovc_logical_error(uint32_t identity,
 	type = find(ti_errors, mask);
 	if (type || identity == REG_IDENTITY_C6472)
 		return type;
-	return find(keystone_errors, mask) ?: find(logical_errors, mask);
+	if (identity & REG_IDENTITY_DEVICE)
+		type = find(keystone_errors, mask);
+	return type ?: find(logical_errors, mask);
 }
