@@ -61,7 +61,7 @@ bad_options() {
 	refuses "unknown option '--siz'" vc send x --siz 1
 	refuses "unknown option '--from'" vc send x --from a
 	refuses "unknown option '-x'" mport -x
-	refuses "unknown option '--crc-errors'" sim fault a/0 --crc-errors 1
+	refuses "unknown option '--bit-rot'" sim fault a/0 --bit-rot 1
 	refuses '--to needs a value' vc send x --to
 	refuses '--node needs a value' mport show -n
 	refuses '--json takes no value' --json=1 mport

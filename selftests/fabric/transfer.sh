@@ -60,6 +60,8 @@ resets() {
 	feed_rest
 	rioctl sim reset "$1"
 	rioctl sim reset "$2"
+	rioctl -n "$1" link recover
+	rioctl -n "$2" link recover
 	completes
 }
 

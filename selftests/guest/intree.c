@@ -12,15 +12,16 @@
 #include <glob.h>
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
-#include <linux/rio_mport_cdev.h>
 #include <net/if.h>
 #include <poll.h>
 #include <sys/socket.h>
 
 #include <kselftest_harness.h>
 
+#include "selftests/guest/intree_cdev.h"
 #include "selftests/guest/intree_cm.h"
 #include "selftests/guest/intree_modules.h"
+#include "sim/model/control.h"
 
 #define MPORTS 4
 #define TSI721_MPORTS 2
@@ -75,55 +76,6 @@ TEST(every_mport_finds_the_whole_fabric)
 		  count_paths("/sys/bus/rapidio/drivers/idt_gen2/*:s:*"));
 }
 
-struct mport {
-	int fd;
-	uint16_t id;
-};
-
-static int mport_open(struct mport *mport, int number)
-{
-	struct rio_mport_properties properties;
-	const int error = module_load("rio_mport_cdev", "");
-	char path[32];
-
-	if (error && error != -EEXIST)
-		return error;
-	snprintf(path, sizeof(path), "/dev/rio_mport%d", number);
-	mport->fd = open(path, O_RDWR);
-	if (mport->fd < 0 ||
-	    ioctl(mport->fd, RIO_MPORT_GET_PROPERTIES, &properties))
-		return -errno;
-	mport->id = properties.hdid;
-	return 0;
-}
-
-static int maintain(const struct mport *mport, unsigned long command,
-		    uint16_t id, uint32_t offset, void *word)
-{
-	struct rio_mport_maint_io io = { .rioid = id,
-					 .hopcount = 0xff,
-					 .offset = offset,
-					 .length = sizeof(uint32_t),
-					 .buffer = (uintptr_t)word };
-
-	return ioctl(mport->fd, command, &io) ? -errno : 0;
-}
-
-static bool ring(const struct mport *mport, uint16_t id, uint16_t info)
-{
-	const struct rio_event event = { .header = RIO_DOORBELL,
-					 .u.doorbell = { id, info } };
-
-	return write(mport->fd, &event, sizeof(event)) == sizeof(event);
-}
-
-static bool readable(int fd, int timeout_ms)
-{
-	struct pollfd wait = { .fd = fd, .events = POLLIN };
-
-	return poll(&wait, 1, timeout_ms) == 1;
-}
-
 FIXTURE(cdev)
 {
 	struct mport mports[MPORTS];
@@ -137,6 +89,62 @@ FIXTURE_SETUP(cdev)
 
 FIXTURE_TEARDOWN(cdev)
 {
+}
+
+static int control(struct model_request request)
+{
+	const int fd = open("/dev/riovc_sim", O_RDONLY);
+	const int error = ioctl(fd, MODEL_IOC_CONTROL, &request) ? -errno : 0;
+
+	close(fd);
+	return error;
+}
+
+static uint32_t read_own(const struct mport *mport, uint32_t offset)
+{
+	uint32_t value = 0;
+
+	maintain(mport, RIO_MPORT_MAINT_READ_LOCAL, 0, offset, &value);
+	return value;
+}
+
+/* Mport 1 is on port 1 of the second switch. */
+TEST_F(cdev, after_a_port_write_the_core_realigns_a_reset_link)
+{
+	const struct mport *host = &self->mports[0], *pe1 = &self->mports[1];
+	struct rio_pw_filter filter = {};
+	struct rio_event event;
+	uint32_t value, tag;
+
+	ASSERT_EQ(0, ioctl(host->fd, RIO_SET_EVENT_MASK, RIO_PORTWRITE));
+	ASSERT_EQ(0, ioctl(host->fd, RIO_ENABLE_PORTWRITE_RANGE, &filter));
+	ASSERT_EQ(0, maintain_at(host, RIO_MPORT_MAINT_READ_REMOTE, pe1->id, 1,
+				 0x6c, &tag));
+	/* A direction whose ackID happens to be 0 would survive the reset. */
+	while (!(read_own(pe1, 0x148) >> 24) || !(read_own(pe1, 0x148) & 0x3f))
+		ASSERT_EQ(0, maintain(host, RIO_MPORT_MAINT_READ_REMOTE,
+				      pe1->id, 0x00, &value));
+
+	ASSERT_EQ(0, control((struct model_request){ .command = MODEL_RESET,
+						     .name = "pe1" }));
+	EXPECT_EQ(-EIO, maintain(host, RIO_MPORT_MAINT_READ_REMOTE, pe1->id,
+				 0x00, &value));
+	ASSERT_EQ(0, control((struct model_request){
+			     .command = MODEL_FAULT,
+			     .name = "sw1",
+			     .port_number = 1,
+			     .fault = { MODEL_FAULT_PORT_WRITES,
+					.port_writes = 1 } }));
+	ASSERT_TRUE(readable(host->fd, WAIT_MS));
+	ASSERT_EQ(sizeof(event), read(host->fd, &event, sizeof(event)));
+	EXPECT_EQ(tag, event.u.portwrite.payload[0]);
+	EXPECT_EQ(0x00000020, event.u.portwrite.payload[1]);
+	EXPECT_EQ(1, event.u.portwrite.payload[2]);
+
+	for (int ms = 0; ms < WAIT_MS && read_own(pe1, 0x158) & 0x10000; ms++)
+		usleep(1000);
+	EXPECT_EQ(0, maintain(host, RIO_MPORT_MAINT_READ_REMOTE, pe1->id, 0x00,
+			      &value));
 }
 
 TEST_F(cdev, registers_are_the_same_from_near_and_far)

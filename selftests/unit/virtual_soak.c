@@ -5,6 +5,7 @@
  *
  * riovc-test: unit -
  */
+#include "kernel/core/internal.h"
 #include "selftests/support/virtual_test.h"
 #include "selftests/support/virtual_written.h"
 
@@ -120,6 +121,36 @@ static void set_fault(struct soak *soak, u32 id)
 		      ONE_OF(soak, 0, 1, 20) * PERCENT);
 }
 
+/* The link sends again what these hit, so they cost only time. */
+static void set_errors(struct soak *soak, u32 id)
+{
+	struct model_request request = { .command = MODEL_FAULT };
+
+	request.fault.mask = MODEL_FAULT_CRC_ERRORS | MODEL_FAULT_CRC_RATE |
+			     MODEL_FAULT_RETRIES;
+	request.fault.crc_errors = ONE_OF(soak, 0, 1, 1000);
+	request.fault.crc_rate = ONE_OF(soak, 0, 0, 5000);
+	request.fault.retries = ONE_OF(soak, 0, 0, 20) * PERCENT;
+	virtual_control(soak->rig, node(id), &request);
+}
+
+/* Its link stays stopped until it has reset the switch's port too. */
+static void reset_link(struct soak *soak, u32 id)
+{
+	const struct riovc_core *core = virtual_core(soak->rig, node(id));
+	struct model_request reset = { .command = MODEL_RESET };
+
+	virtual_control(soak->rig, node(id), &reset);
+	virtual_run(soak->rig, some_time(soak));
+	/* One direction may have been aligned by luck, and gone on. */
+	core->ops->local_write(core->host, MODEL_SERIAL_BLOCK + REG_ACKIDS,
+			       REG_ACKIDS_DISCARD);
+	for (u32 i = 0; i < REG_LINK_REQUEST_RESETS; i++)
+		core->ops->local_write(core->host,
+				       MODEL_SERIAL_BLOCK + REG_LINK_REQUEST,
+				       REG_LINK_REQUEST_RESET_DEVICE);
+}
+
 static void restart(struct soak *soak, u32 id)
 {
 	virtual_kill(soak->processes[id]);
@@ -157,12 +188,12 @@ static void disturb(struct soak *soak)
 {
 	struct talker *talker =
 		&soak->ends[below(soak, soak->end_count)].talker;
-	struct model_request reset = { .command = MODEL_RESET };
 	const u32 id = below(soak, soak->nodes);
 
 	switch (below(soak, soak->deadly ? 11 : 8)) {
 	case 0:
 		set_fault(soak, id);
+		set_errors(soak, id);
 		break;
 	case 1:
 		set_quirks(soak, id);
@@ -171,7 +202,7 @@ static void disturb(struct soak *soak)
 		outage(soak->rig, id, some_time(soak));
 		break;
 	case 3:
-		virtual_control(soak->rig, node(id), &reset);
+		reset_link(soak, id);
 		break;
 	case 4:
 		talker->stalled = !talker->stalled;

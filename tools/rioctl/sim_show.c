@@ -37,6 +37,9 @@ static void add_node(struct json_object *nodes,
 	put_number(node, "tx_flushed", counters->tx_flushed);
 	put_number(node, "rx_messages", counters->rx_messages);
 	put_number(node, "rx_dropped", counters->rx_dropped);
+	put_number(node, "tx_pw", counters->tx_port_writes);
+	put_number(node, "rx_pw", counters->rx_port_writes);
+	put_number(node, "lost_pw", counters->lost_port_writes);
 }
 
 /* What concerns memory and doorbells, of a node that has either. */
@@ -81,13 +84,21 @@ static void put_port(struct json_object *link, const char *key,
 	free(text);
 }
 
+static const char *link_state(const struct model_port_state *near,
+			      const struct model_port_state *far)
+{
+	if (!near->up)
+		return "down";
+	return near->stopped || far->stopped ? "stopped" : "up";
+}
+
 static void fill_link(struct json_object *link,
 		      const struct model_port_state *near,
 		      const struct model_port_state *far)
 {
 	put_port(link, "port", far->peer_name, far->peer_port);
 	put_port(link, "peer", near->peer_name, near->peer_port);
-	put_text(link, "state", near->up ? "up" : "down");
+	put_text(link, "state", link_state(near, far));
 	put_number(link, "lanes", near->lanes);
 	put_exact(link, "gbaud", near->mbaud / 1000.0);
 	put_exact(link, "drop", (double)near->drop / MODEL_CERTAIN);
@@ -102,6 +113,10 @@ static void fill_link(struct json_object *link,
 		   near->counters.dropped + far->counters.dropped);
 	put_number(link, "duplicated",
 		   near->counters.duplicated + far->counters.duplicated);
+	put_number(link, "corrupted",
+		   near->counters.corrupted + far->counters.corrupted);
+	put_number(link, "retried",
+		   near->counters.retried + far->counters.retried);
 }
 
 /* A link is listed at whichever of its ends comes first. */
