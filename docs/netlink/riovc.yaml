@@ -6,8 +6,33 @@ uapi-header: uapi/riovc_netlink.h
 
 doc: |
   The mports that riovc.ko drives, the open files on them (endpoints), and the
-  channels that those have bound. A dump takes the attributes of its `do`
-  request as optional filters.
+  channels that those have bound; the registers of ports, and their events. A
+  dump takes the attributes of its `do` request as optional filters.
+
+definitions:
+  - name: cause
+    type: flags
+    entries:
+      - link-down
+      - link-up
+      - degraded
+      - failed
+      - stopped
+      - resumed
+      - dropped
+      - errors
+      - capture
+      - logical
+      - retry-limit
+      - port-write
+      - silent
+      - answers
+  - name: event-flag
+    type: flags
+    entries:
+      - {name: cleared, doc: The port's errors have been cleared since.}
+      - name: no-site
+        doc: The sender of a port-write is unknown, so the site means nothing.
 
 attribute-sets:
   - name: drops
@@ -67,6 +92,15 @@ attribute-sets:
         doc: The users who may take the direct path without CAP_SYS_RAWIO.
       - {name: grant, type: u32, doc: A user to add to the grants.}
       - {name: revoke, type: u32, doc: A user to take from them.}
+      - {name: rx-interrupts, type: u64, doc: Of the channels' mailbox.}
+      - {name: rx-idle-interrupts, type: u64, doc: Those that found no message.}
+      - {name: rx-polled, type: u64, doc: Messages that a timer found instead.}
+      - {name: port-writes, type: u64}
+      - {name: events, type: u64, doc: The sequence number of the last.}
+      - {name: events-dropped, type: u64, doc: By the rate limits.}
+      - name: mailbox-taken
+        type: flag
+        doc: Another driver has the mailbox, or a program has it whole.
 
   - name: endpoint
     attributes:
@@ -107,6 +141,91 @@ attribute-sets:
         type: u32
         doc: Why it sends by that path, as an enum riovc_path_reason.
       - {name: receive-path, type: u32, doc: The path by which it receives.}
+      - name: stored
+        type: u32
+        doc: Changes with each frame that it stores through a window.
+
+  - name: site
+    doc: A port, as one mport reaches it.
+    attributes:
+      - {name: destid, type: u32, doc: Absent for the mport's own device.}
+      - {name: hops, type: u32, doc: By default 255.}
+      - name: port
+        type: u32
+        doc: By default the mport's own, or that by which the access enters.
+
+  - name: registers
+    doc: |
+      Those that the port has; the captures only while they are valid. A block
+      is its offset << 16 | its id.
+    attributes:
+      - {name: identity, type: u32}
+      - {name: features, type: u32}
+      - {name: port-info, type: u32}
+      - {name: base-id, type: u32}
+      - {name: tag, type: u32}
+      - {name: serial-block, type: u32}
+      - {name: error-block, type: u32}
+      - {name: link-timeout, type: u32, doc: PLTOCCSR.}
+      - {name: response-timeout, type: u32, doc: PRTOCCSR.}
+      - {name: general-control, type: u32, doc: GCCSR.}
+      - {name: ackids, type: u32, doc: PnLASCSR.}
+      - {name: ackids-out, type: u32}
+      - {name: ackids-in, type: u32}
+      - {name: control2, type: u32}
+      - {name: status, type: u32, doc: PnESCSR.}
+      - {name: control, type: u32, doc: PnCCSR.}
+      - {name: detect, type: u32, doc: PnEDCSR.}
+      - {name: rate-enable, type: u32, doc: PnERECSR.}
+      - {name: attributes, type: u32, doc: PnECACSR.}
+      - {name: capture0, type: u32}
+      - {name: capture1, type: u32}
+      - {name: capture2, type: u32}
+      - {name: capture3, type: u32}
+      - {name: rate, type: u32, doc: PnERCSR.}
+      - {name: thresholds, type: u32, doc: PnERTCSR.}
+      - {name: logical-detect, type: u32, doc: LTLEDCSR.}
+      - {name: logical-enable, type: u32, doc: LTLEECSR.}
+      - {name: logical-address-high, type: u32}
+      - {name: logical-address, type: u32, doc: LTLACCSR.}
+      - {name: logical-ids, type: u32, doc: LTLDIDCCSR.}
+      - {name: logical-header, type: u32, doc: LTLCCCSR.}
+      - {name: port-write-target, type: u32}
+      - {name: time-to-live, type: u32}
+      - {name: epwisr, type: u32}
+      - {name: lretcr, type: u32}
+      - {name: pretcr, type: u32}
+      - {name: aacr, type: u32}
+      - {name: lopttlcr, type: u32}
+      - {name: iecsr, type: u32}
+      - {name: pcr, type: u32}
+      - {name: slcsr, type: u32}
+      - {name: sleicr, type: u32}
+      - {name: inbound-id, type: u32}
+
+  - name: link
+    attributes:
+      - {name: pad, type: pad}
+      - {name: mport, type: u32}
+      - {name: site, type: nest, nested-attributes: site}
+      - {name: rate-enable, type: u32, doc: PnERECSR.}
+      - {name: rate, type: u32, doc: PnERCSR.}
+      - {name: thresholds, type: u32, doc: PnERTCSR.}
+      - name: interval
+        type: u32
+        doc: Milliseconds between polls, from 10 and by default 100; 0 for none.
+      - {name: sequence, type: u64, doc: Counts each mport's events from 1.}
+      - name: dropped
+        type: u64
+        doc: Events that the rate limits have taken so far. They have no number.
+      - {name: causes, type: u32, enum: cause}
+      - {name: flags, type: u32, enum: event-flag}
+      - name: port-write
+        type: binary
+        sub-type: u32
+        doc: Its four words, or zeros.
+      - {name: time, type: u64, doc: Nanoseconds since the epoch.}
+      - {name: registers, type: nest, nested-attributes: registers}
 
 operations:
   list:
@@ -136,6 +255,13 @@ operations:
             - drops
             - features
             - grants
+            - rx-interrupts
+            - rx-idle-interrupts
+            - rx-polled
+            - port-writes
+            - events
+            - events-dropped
+            - mailbox-taken
       dump:
         request: *mport-request
         reply: *mport-reply
@@ -188,6 +314,71 @@ operations:
             - rx-bytes
             - path-reason
             - receive-path
+            - stored
       dump:
         request: *channel-request
         reply: *channel-reply
+
+    - name: snapshot-get
+      doc: |
+        Read a port's registers, and change none. This and all that follow need
+        CAP_SYS_RAWIO.
+      attribute-set: link
+      do:
+        request: &site-request
+          attributes: [mport, site]
+        reply:
+          attributes: [site, time, registers]
+
+    - name: rates-set
+      doc: Write any of the three registers, and read them all back.
+      attribute-set: link
+      do:
+        request:
+          attributes: [mport, site, rate-enable, rate, thresholds]
+        reply:
+          attributes: [site, rate-enable, rate, thresholds]
+
+    - name: watch-set
+      doc: Watch a port, or change its interval.
+      attribute-set: link
+      do:
+        request:
+          attributes: [mport, site, interval]
+
+    - name: watch-del
+      doc: Undo that. The mport's own port returns to the default interval.
+      attribute-set: link
+      do:
+        request: *site-request
+
+    - name: event-get
+      doc: Get one event of the history, or dump them, oldest first.
+      attribute-set: link
+      do:
+        request: &event-request
+          attributes: [mport, sequence]
+        reply: &event-reply
+          attributes:
+            - mport
+            - site
+            - sequence
+            - dropped
+            - causes
+            - flags
+            - port-write
+            - time
+            - registers
+      dump:
+        request: *event-request
+        reply: *event-reply
+
+    - name: event-ntf
+      doc: An event, as it happens.
+      notify: event-get
+      mcgrp: events
+
+mcast-groups:
+  list:
+    # Joining needs CAP_NET_ADMIN.
+    - name: events

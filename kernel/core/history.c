@@ -113,6 +113,32 @@ static bool same_port(const struct riovc_snapshot *a,
 	return same_device(&a->site, &b->site);
 }
 
+/* By its own words, which serve even if we could not read the port. */
+static bool is_port_write_of(const struct riovc_link_event *event,
+			     const struct riovc_snapshot *port)
+{
+	const u32 *words = event->port_write;
+	const u32 tag = port->regs[RIOVC_SNAP_TAG];
+
+	return tag && words[REG_PORT_WRITE_TAG] == tag &&
+	       (words[REG_PORT_WRITE_PORT] & REG_PORT_WRITE_PORT_NUMBER) ==
+		       port->site.port;
+}
+
+static bool is_about(const struct riovc_link_event *event,
+		     const struct riovc_snapshot *port, bool own)
+{
+	const struct riovc_site *site = &event->snapshot.site;
+
+	if (is_port_write_of(event, port))
+		return true;
+	if (event->flags & RIOVC_EVENT_NO_SITE)
+		return false;
+	if (own && !site_is_remote(site) && site->port == port->site.port)
+		return true;
+	return same_port(port, &event->snapshot);
+}
+
 static void forget_port(struct watcher *watcher,
 			const struct riovc_snapshot *port, bool own)
 {
@@ -121,10 +147,7 @@ static void forget_port(struct watcher *watcher,
 	u32 i;
 
 	for (i = 0; (event = kept(watcher, i)); i++)
-		if (!(event->flags & RIOVC_EVENT_NO_SITE) &&
-		    (same_port(port, &event->snapshot) ||
-		     (own && same_site(&event->snapshot.site,
-				       &watcher->own.last.site))))
+		if (is_about(event, port, own))
 			event->flags |= RIOVC_EVENT_CLEARED;
 
 	/* An error that is back before the next poll is news again. */

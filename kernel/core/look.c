@@ -9,7 +9,7 @@
 /* Enough to tell whether anything has happened. */
 #define SNAP_GLANCE                                       \
 	(SNAP(STATUS) | SNAP(DETECT) | SNAP(ATTRIBUTES) | \
-	 SNAP(LOGICAL_DETECT) | SNAP(IECSR))
+	 SNAP(LOGICAL_DETECT) | SNAP(LOGICAL_ENABLE) | SNAP(IECSR))
 
 /* Causes that are a register's bit going from 0 to 1. */
 static const struct {

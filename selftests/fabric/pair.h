@@ -39,7 +39,8 @@ static inline size_t load_of(size_t usual)
 
 static inline void steer(int node, struct model_request *request)
 {
-	static const char *const names[] = { "host", "pe1", "pe2", "pe3" };
+	static const char *const names[] = { "host", "pe1", "pe2", "pe3",
+					     "sw0" };
 	struct memory_message message = { .type = MEMORY_CONTROL };
 	int fd;
 

@@ -10,10 +10,11 @@
 
 #include <kselftest_harness.h>
 
+#include <riovc/watch.h>
+
 #include "selftests/guest/driver/genl.h"
-#include "selftests/guest/driver/raw.h"
+#include "selftests/guest/driver/system.h"
 #include "selftests/guest/intree_cm.h"
-#include "selftests/guest/intree_modules.h"
 
 static int set_rionet(int mport, short flags)
 {
@@ -92,6 +93,10 @@ TEST(rio_cm_and_a_channel_share_two_tsi721s)
 TEST(a_clash_with_rio_cm_is_named)
 {
 	ASSERT_EQ(0, set_mailbox(TSI721_B, 1));
+	EXPECT_NE(GENL_ABSENT,
+		  mport_value(TSI721_B, RIOVC_A_MPORT_MAILBOX_TAKEN));
+	EXPECT_EQ(GENL_ABSENT,
+		  mport_value(TSI721, RIOVC_A_MPORT_MAILBOX_TAKEN));
 	EXPECT_TRUE(clashes_with(TSI721_B, "rio_cm"));
 }
 
@@ -111,5 +116,7 @@ TEST(a_clash_with_rionet_is_named_and_both_remedies_work)
 	ASSERT_EQ(0, set_rionet(FREESCALE_B, 0));
 	EXPECT_TRUE(channel_works(FREESCALE_B, FREESCALE));
 }
+
+#include "selftests/guest/driver/port_writes.h"
 
 TEST_HARNESS_MAIN

@@ -10,6 +10,7 @@ import io
 import json
 import os
 import runpy
+import select
 import subprocess
 import sys
 import traceback
@@ -94,7 +95,7 @@ def check_live_objects(reader):
     expect(channel, {"name": "watched", "peer": 1, "endpoint": endpoint["number"],
                      "state": 3, "window": 32, "tx-bytes": 0})
     assert channel["rx-bytes"] == channel["rx-frames"] * len(MESSAGE) > 0, channel
-    expect_whole(mport, "mport-get")
+    expect_whole(mport | {"mailbox-taken": False}, "mport-get")
     expect(mport, {"mailbox-open": True, "endpoints": 1})
 
     # The library has its own names for the reasons, in the order of the ABI.
@@ -115,6 +116,50 @@ def a_live_channel_has_every_attribute_of_the_spec():
     assert (writer.wait(), reader.wait()) == (0, 0)
 
 
+def a_port_is_armed_and_read_from_afar():
+    far = {"mport": TSI721, "site": {"destid": 2}}
+    rates, remote, own = cli(
+        "--multi", "rates-set", far | {"rate-enable": 0x40000, "thresholds": 0x30100000},
+        "--multi", "snapshot-get", far,
+        "--multi", "snapshot-get", {"mport": TSI721})
+    assert rates == {"site": {"destid": 2, "hops": 255, "port": 0}, "rate": 0x80000000,
+                     "rate-enable": 0x40000, "thresholds": 0x30100000}, rates
+    expect_whole(remote, "snapshot-get")
+    expect(remote["registers"], {"identity": 0x00130002, "error-block": 0x06000007,
+                                 "thresholds": 0x30100000, "sleicr": 0, "inbound-id": None})
+    expect(own, {"site": {"port": 0}})
+    expect(own["registers"], {"identity": 0x80AB0038, "sleicr": None, "inbound-id": 1})
+
+    text = cli("--do", "snapshot-get", "--json", {"mport": TSI721, "site": {"port": 9}})
+    assert "the device has no port of that number" in text, text
+
+
+def an_event_reaches_a_subscriber_and_the_history():
+    from lib import NlError, YnlFamily  # cli.py's own, since it would only sleep
+
+    family = YnlFamily(SPEC, "")
+    far = {"mport": TSI721, "site": {"destid": 2}}
+    family.do("watch-set", far | {"interval": 50})
+    family.do("watch-del", far)
+    with contextlib.suppress(NlError):
+        family.do("watch-del", far)
+        raise AssertionError("it was still watched")
+
+    family.ntf_subscribe("events")
+    subprocess.run(["rioctl", "sim", "link", "a/0", "down"], check=True)
+    events = []
+    while not events:
+        assert select.select([family.sock], [], [], 60)[0], "no event came"
+        family.check_ntf()
+        events = [n["msg"] for n in family.async_msg_queue
+                  if n["name"] == "event-ntf" and n["msg"]["mport"] == TSI721]
+    event = events[0]
+    expect_whole(event, "event-get")
+    assert "link-down" in event["causes"] and not event["registers"]["status"] & 2, event
+    assert family.do("event-get", {"mport": TSI721, "sequence": event["sequence"]}) == event
+    assert event in family.dump("event-get", {})
+
+
 def main():
     tests = [
         a_dump_shows_cold_mports,
@@ -122,6 +167,8 @@ def main():
         ids_are_set_after_rio_cm_has_latched_none,
         grants_are_listed,
         a_live_channel_has_every_attribute_of_the_spec,
+        a_port_is_armed_and_read_from_afar,
+        an_event_reaches_a_subscriber_and_the_history,
     ]
     failed = False
 
