@@ -33,6 +33,18 @@ static bool crosses(const struct repair *repair)
 	return !(repair->recovery->flags & RIOVC_RECOVER_DETOUR);
 }
 
+static bool knows_port(const struct repair *repair)
+{
+	return repair->partner.snapshot.site.port != RIOVC_PORT_ENTRY;
+}
+
+static int refuse_unknown_port(void)
+{
+	return fail(
+		-EDESTADDRREQ,
+		"the partner cannot be read, and its port number is not known");
+}
+
 static void lift_blocks(struct repair *repair, struct access *end)
 {
 	u32 *repaired = &repair->recovery->repaired;
@@ -122,10 +134,8 @@ static int align_blind(struct repair *repair, u32 expected)
 {
 	struct access *partner = &repair->partner;
 
-	if (partner->snapshot.site.port == RIOVC_PORT_ENTRY)
-		return fail(
-			-EDESTADDRREQ,
-			"the partner cannot be read, and its port number is not known");
+	if (!knows_port(repair))
+		return refuse_unknown_port();
 
 	partner->error = 0;
 	write_ackids(partner, (expected + 1) & repair->ackid_mask,
@@ -155,25 +165,38 @@ static int check_end(struct access *end, const char *which)
 		    riovc_link_state_name(riovc_link_state(&end->snapshot)));
 }
 
+/* Half a repair would look whole from here, and invite reads that hang. */
+static int check_finishable(struct repair *repair)
+{
+	struct riovc_link_answer answer;
+	int error;
+
+	if (knows_port(repair))
+		return 0;
+	error = probe(repair, &repair->near, &answer);
+	return error || answer.aligned ? error : refuse_unknown_port();
+}
+
 static int pass_across(struct repair *repair)
 {
 	struct access *near = &repair->near;
-	const bool first = repair->recovery->passes == 1;
 	const bool was_stopped = !riovc_link_passes(&near->snapshot);
-	const bool knows_port = repair->partner.snapshot.site.port !=
-				RIOVC_PORT_ENTRY;
 	struct riovc_link_answer answer;
-	int error = align(repair, near, &answer);
+	const int error = check_finishable(repair) ?:
+						     align(repair, near, &answer);
+	bool blind;
 
+	if (error)
+		return error;
 	/* A link that shows no fault is tried first, to spare what it carries. */
-	if (!error &&
-	    (!first ||
-	     (knows_port && (was_stopped || repair->recovery->repaired &
-						    RIOVC_REPAIRED_ACKIDS))))
-		error = align_blind(repair, answer.ackid);
-	error = error ?: check_end(near, "near");
+	blind = repair->recovery->passes > 1 ||
+		(knows_port(repair) &&
+		 (was_stopped ||
+		  repair->recovery->repaired & RIOVC_REPAIRED_ACKIDS));
 	/* A read that is answered proves both directions. */
-	return error ?: read_partner(repair);
+	return (blind ? align_blind(repair, answer.ackid) : 0) ?:
+		       check_end(near, "near")		       ?:
+		       read_partner(repair);
 }
 
 static int pass_around(struct repair *repair)
