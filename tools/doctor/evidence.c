@@ -153,13 +153,19 @@ static void connect_port(const struct evidence *evidence,
 	find_in_plan(evidence->plan, port);
 }
 
+static struct seen_port *first_of(const struct evidence *evidence,
+				  const struct seen_port *port)
+{
+	return port_at(evidence, port->first - evidence->ports.items);
+}
+
 static void add_errors(const struct evidence *evidence, struct seen_port *port,
 		       const struct riovc_snapshot *snapshot)
 {
 	port->status |= snapshot->regs[RIOVC_SNAP_STATUS] &
 			REG_PORT_STATUS_STICKY;
 	port->errors |= snapshot->regs[RIOVC_SNAP_DETECT];
-	port_at(evidence, port->first - evidence->ports.items)->logical_errors |=
+	first_of(evidence, port)->logical_errors |=
 		snapshot->regs[RIOVC_SNAP_LOGICAL_DETECT];
 }
 
@@ -176,6 +182,8 @@ static void connect_events(const struct evidence *evidence)
 		port->events = event;
 		add_errors(evidence, port, &event->event.snapshot);
 		port->errors |= event->event.port_write[REG_PORT_WRITE_DETECT];
+		first_of(evidence, port)->logical_errors |=
+			event->event.port_write[REG_PORT_WRITE_LOGICAL];
 	}
 }
 

@@ -11,8 +11,8 @@
 /* As an index into one of the lists. */
 #define NOWHERE (-1)
 
-#define for_each_in(item, list)                                \
-	for (const typeof(*(list).items) *item = (list).items; \
+#define for_each_in(item, list)                                  \
+	for (const typeof((list).items[0]) *item = (list).items; \
 	     item && item < (list).items + (list).count; item++)
 
 /* Gives the new item, which is all zeroes. */
@@ -125,6 +125,8 @@ struct seen_port {
 struct evidence {
 	u64 time; /* of the second sample, in nanoseconds since the epoch */
 	u64 interval; /* between the two, or 0 if there was only one */
+	/* When a link last fell, stopped or came back, though it be cleared; or 0. */
+	u64 outage;
 	struct setup setup;
 	char *denied; /* why no register could be read, or NULL */
 	char *plan_option; /* the argument of --plan, or NULL */

@@ -15,6 +15,9 @@
 
 #define CORE_PATH "/sys/bus/rapidio"
 #define MPORT_PATTERN "/sys/class/rapidio_port/*"
+#define OUTAGES                                                              \
+	(RIOVC_CAUSE_LINK_DOWN | RIOVC_CAUSE_LINK_UP | RIOVC_CAUSE_STOPPED | \
+	 RIOVC_CAUSE_RESUMED)
 #define NUMBER_SIZE sizeof("4294967295")
 
 /* The evidence has a port for each place of the survey, in the same order. */
@@ -147,6 +150,31 @@ static void send_probe(const struct survey *survey, const struct place *place,
 	};
 }
 
+static const struct plan_node *node_of(const struct seen_mport *mport)
+{
+	const struct plan_node *node;
+
+	if (!target.plan)
+		return NULL;
+	node = plan_node_by_name(target.plan, mport->name);
+	if (!node && mport->id >= 0)
+		node = plan_node_by_id(target.plan, mport->id);
+	return node && part_is_mport(node->part) ? node : NULL;
+}
+
+/* If the place is an mport's here, its own registers tell whether it can answer. */
+static bool cannot_answer(const struct evidence *evidence,
+			  const struct place *place)
+{
+	struct riovc_snapshot own;
+
+	for_each_in(mport, evidence->mports)
+		if (place->via && place->node && node_of(mport) == place->node)
+			return !read_own_port(mport->index, &own) &&
+			       !riovc_link_passes(&own);
+	return false;
+}
+
 /* A port may look well until the first packet meets the disagreement. */
 static const struct place *misaligned_before(const struct gathering *gathering,
 					     const struct place *place)
@@ -162,21 +190,28 @@ static const struct place *misaligned_before(const struct gathering *gathering,
 	return place;
 }
 
+static void block_if_futile(const struct gathering *gathering,
+			    struct place *place)
+{
+	place->obstacle = misaligned_before(gathering, place);
+	if (!place->obstacle && cannot_answer(gathering->evidence, place))
+		place->obstacle = place;
+	if (!place->obstacle)
+		return;
+	place->sight = SIGHT_BLOCKED;
+	place->why = format_text("%s would pass no answer",
+				 place->obstacle->name);
+}
+
 static void read_places(const struct gathering *gathering, bool probe)
 {
 	const struct survey *survey = gathering->survey;
 
 	for (u32 i = 0; survey && i < survey->count; i++) {
 		struct place *place = survey->places[i];
-		const struct place *obstacle = misaligned_before(gathering,
-								 place);
 
-		if (obstacle && place->sight == SIGHT_UNTRIED) {
-			place->sight = SIGHT_BLOCKED;
-			place->obstacle = obstacle;
-			place->why = format_text("%s is out of step",
-						 obstacle->name);
-		}
+		if (place->sight == SIGHT_UNTRIED)
+			block_if_futile(gathering, place);
 		survey_read(gathering->survey, place);
 		copy_place(gathering, i);
 		if (probe && may_probe(gathering, place))
@@ -199,18 +234,6 @@ static void forget_places(const struct gathering *gathering, bool keep_silent)
 		survey->places[i]->sight = SIGHT_SILENT;
 		survey->places[i]->why = format_text("it did not answer");
 	}
-}
-
-static const struct plan_node *node_of(const struct seen_mport *mport)
-{
-	const struct plan_node *node;
-
-	if (!target.plan)
-		return NULL;
-	node = plan_node_by_name(target.plan, mport->name);
-	if (!node && mport->id >= 0)
-		node = plan_node_by_id(target.plan, mport->id);
-	return node && part_is_mport(node->part) ? node : NULL;
 }
 
 static bool same_device(const struct riovc_snapshot *a,
@@ -327,9 +350,13 @@ static s32 port_of_event(const struct gathering *gathering,
 static int add_event(const struct riovc_link_event *event, void *user)
 {
 	const struct gathering *gathering = user;
+	struct evidence *evidence = gathering->evidence;
 
+	if (event->causes & OUTAGES)
+		evidence->outage = max_t(u64, evidence->outage,
+					 event->snapshot.time);
 	if (!(event->flags & RIOVC_EVENT_CLEARED))
-		*list_grow(gathering->evidence->events) = (struct seen_event){
+		*list_grow(evidence->events) = (struct seen_event){
 			.port_index = port_of_event(gathering, event),
 			.mport_index = gathering->mport_index,
 			.event = *event,

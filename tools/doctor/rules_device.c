@@ -186,34 +186,50 @@ static void report_stranger(struct diagnosis *diagnosis,
 		       port->device, port->node->part->name);
 }
 
+static void report_no_route(struct diagnosis *diagnosis,
+			    const struct seen_port *port, s32 id,
+			    const char *why)
+{
+	const struct evidence *evidence = diagnosis->evidence;
+	char *where = peer_name(evidence, id);
+
+	report(diagnosis, FINDING_NO_ROUTE, where,
+	       format_text(
+		       "Check each switch's routes for ids 0x%02x and 0x%02x; %s must send the first by %s.",
+		       id, evidence->local->id, port->via->device,
+		       port->via->name),
+	       "A read of %s by id 0x%02x gets no answer. Yet every link on the way is up, and it is %s.",
+	       port->device, id, why);
+	free(where);
+}
+
 /* The tables cannot tell, since it takes a write to select an entry. */
 static void report_silence(struct diagnosis *diagnosis,
 			   const struct seen_port *port)
 {
-	const struct evidence *evidence = diagnosis->evidence;
-	const char *near = port->via ? port->via->name : "the near port";
 	const struct seen_port *last = port->via;
+	const bool routed = last && port_is_switch(last);
 
-	if (port->mport && last && port_is_switch(last)) {
-		report(diagnosis, FINDING_NO_ROUTE, port->device,
+	if (routed && port->mport)
+		report_no_route(
+			diagnosis, port, port->mport->id,
+			"an mport of this machine, alive and with that id");
+	else if (routed && port_is_switch(port))
+		report_no_route(diagnosis, port, port->snapshot.site.destid,
+				"a switch, which needs no software to answer");
+	else
+		report(diagnosis, FINDING_DEVICE_SILENT, port->device,
 		       format_text(
-			       "Check each switch's routes for ids 0x%02x and 0x%02x; %s must send the first by %s.",
-			       port->mport->id, evidence->local->id,
-			       last->device, near),
-		       "It is an mport of this machine, alive and with the right id, and every link on the way is up. Yet a read from %s gets no answer.",
-		       evidence->local->name);
-		return;
-	}
-	report(diagnosis, FINDING_DEVICE_SILENT, port->device,
-	       format_text("Check that %s has booted and has its id%s.",
-			   port->device,
-			   last && port_is_switch(last) ?
-				   ", and the switches' routes there and back" :
-				   ""),
-	       "The link from %s is up%s, but a maintenance read gets no answer.",
-	       near,
-	       last && last->probe.answered ? " and answers link-requests" :
-					      "");
+			       "Check that %s has booted and has its id%s.",
+			       port->device,
+			       routed ?
+				       ", and the switches' routes there and back" :
+				       ""),
+		       "The link from %s is up%s, but a maintenance read gets no answer.",
+		       last ? last->name : "its partner",
+		       last && last->probe.answered ?
+			       " and answers link-requests" :
+			       "");
 }
 
 static void check_answer(struct diagnosis *diagnosis,

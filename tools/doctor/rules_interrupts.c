@@ -17,7 +17,8 @@
 #define STORM_MIN 100
 #define IDLE_PER_MESSAGE 10
 /* The driver's rate limit keeps most of a flood out of its history. */
-#define BURST_MIN 10
+#define BURST_MIN 6
+#define BURST_SPAN 64
 
 /* A bundle's counters may run backwards. */
 #define GROWTH(mport, counter)                                      \
@@ -72,26 +73,37 @@ static void check_storm(struct diagnosis *diagnosis,
 	       per_second(evidence, idle), per_second(evidence, messages));
 }
 
-/* The last port-write in an mport's history that ends a crowded second, or NULL. */
+static bool repeats(const struct seen_event *seen,
+		    const struct seen_event *earlier)
+{
+	const struct riovc_link_event *a = &seen->event, *b = &earlier->event;
+
+	return seen->mport_index == earlier->mport_index &&
+	       a->causes & b->causes & RIOVC_CAUSE_PORT_WRITE &&
+	       a->port_write[REG_PORT_WRITE_TAG] ==
+		       b->port_write[REG_PORT_WRITE_TAG] &&
+	       a->port_write[REG_PORT_WRITE_PORT] ==
+		       b->port_write[REG_PORT_WRITE_PORT] &&
+	       a->snapshot.time - b->snapshot.time < NSEC_PER_SEC;
+}
+
+/* The last of many port-writes from one port within a second, or NULL. */
 static const struct seen_event *find_burst(const struct evidence *evidence,
 					   s32 mport)
 {
-	const struct seen_event *recent[BURST_MIN];
-	const struct seen_event *burst = NULL;
-	u32 count = 0;
+	const struct seen_event *events = evidence->events.items;
 
-	for_each_in(seen, evidence->events) {
-		if (seen->mport_index != mport ||
-		    !(seen->event.causes & RIOVC_CAUSE_PORT_WRITE))
+	for (u32 i = evidence->events.count; i--;) {
+		u32 count = 0;
+
+		if (events[i].mport_index != mport)
 			continue;
-		recent[count++ % BURST_MIN] = seen;
-		if (count >= BURST_MIN &&
-		    seen->event.snapshot.time - recent[count % BURST_MIN]
-							->event.snapshot.time <
-			    NSEC_PER_SEC)
-			burst = seen;
+		for (u32 back = 0; back <= i && back < BURST_SPAN; back++)
+			count += repeats(&events[i], &events[i - back]);
+		if (count >= BURST_MIN)
+			return &events[i];
 	}
-	return burst;
+	return NULL;
 }
 
 static void check_port_writes(struct diagnosis *diagnosis,

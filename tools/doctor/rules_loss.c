@@ -14,6 +14,8 @@
 
 #define TIMEOUTS (REG_LOGICAL_RESPONSE_TIMEOUT | REG_LOGICAL_SEGMENT_TIMEOUT)
 #define LONG_SECONDS 1.0
+/* The longest that a time-out can be. */
+#define TIMEOUT_MAX_NS (6 * NSEC_PER_SEC)
 
 /* A busy machine causes the odd retransmission, so it takes both of these. */
 #define RETRANSMITS_MIN 16
@@ -29,17 +31,19 @@ static const struct riovc_snapshot *with_capture(
 		       NULL;
 }
 
-/* @port is its device's first. */
-static void report_logical(struct diagnosis *diagnosis, enum finding_kind kind,
-			   const struct seen_port *port, u32 errors,
-			   const char *meaning)
+/* @port is its device's first. NULL if it has none of @errors. */
+static struct finding *report_logical(struct diagnosis *diagnosis,
+				      enum finding_kind kind,
+				      const struct seen_port *port, u32 errors,
+				      const char *meaning)
 {
 	const struct riovc_snapshot *last = NULL;
+	struct finding *finding;
 	char *names, *capture;
 
 	errors &= port->logical_errors;
 	if (!errors)
-		return;
+		return NULL;
 	for (const struct seen_event *seen = port->events; seen;
 	     seen = seen->next)
 		last = with_capture(&seen->event.snapshot, errors) ?: last;
@@ -48,13 +52,30 @@ static void report_logical(struct diagnosis *diagnosis, enum finding_kind kind,
 	capture = last ? explain_logical_capture(last) : NULL;
 	names = logical_error_names(port, errors);
 
-	report(diagnosis, kind, port->device,
-	       port_command(diagnosis->evidence, port, "err clear", ""),
-	       "It has detected %s. %s%s%s%s Clear the error to see whether more come.",
-	       names, meaning, capture ? " Last captured: " : "", capture ?: "",
-	       capture ? "." : "");
+	finding = report(
+		diagnosis, kind, port->device,
+		port_command(diagnosis->evidence, port, "err clear", ""),
+		"It has detected %s. %s%s%s%s Clear the error to see whether more come.",
+		names, meaning, capture ? " Last captured: " : "",
+		capture ?: "", capture ? "." : "");
 	free(names);
 	free(capture);
+	return finding;
+}
+
+/* Mending a link leaves the time-outs of all who used it. */
+static bool outage_explains(const struct evidence *evidence,
+			    const struct seen_port *port)
+{
+	const struct seen_event *first = port->events;
+
+	while (first &&
+	       !(first->event.snapshot.regs[RIOVC_SNAP_LOGICAL_DETECT] &
+		 TIMEOUTS))
+		first = first->next;
+	return evidence->outage &&
+	       (!first ||
+		first->event.snapshot.time < evidence->outage + TIMEOUT_MAX_NS);
 }
 
 /* Any fault that loses packets may be why, and so may the doctor's own reads. */
@@ -65,20 +86,29 @@ static bool times_out(const struct diagnosis *diagnosis,
 	       !(diagnosis->explains_anywhere & EXPLAINS_LOSS);
 }
 
+static void report_timeouts(struct diagnosis *diagnosis,
+			    const struct seen_port *port)
+{
+	const bool past = outage_explains(diagnosis->evidence, port);
+	const char *meaning =
+		"The target is absent or overrun, or a route there or back is missing. A read of a silent device does this too, even the doctor's.";
+
+	if (past)
+		meaning = "A link was out at the time, and that is over.";
+	else if (port->logical_errors & REG_LOGICAL_UNSOLICITED_RESPONSE)
+		meaning =
+			"The responses come, but late: the response time-out is too short for the load.";
+	report_logical(diagnosis, FINDING_RESPONSE_TIMEOUT, port,
+		       TIMEOUTS | REG_LOGICAL_UNSOLICITED_RESPONSE, meaning)
+		->advice = past;
+}
+
 static void check_logical(struct diagnosis *diagnosis,
 			  const struct seen_port *port)
 {
-	const bool late = port->logical_errors & TIMEOUTS;
-
 	if (times_out(diagnosis, port))
-		report_logical(
-			diagnosis, FINDING_RESPONSE_TIMEOUT, port,
-			TIMEOUTS | REG_LOGICAL_UNSOLICITED_RESPONSE,
-			port->logical_errors &
-					REG_LOGICAL_UNSOLICITED_RESPONSE ?
-				"The responses come, but late: the response time-out is too short for the load." :
-				"The target is absent or overrun, or a route there or back is missing.");
-	if (!late)
+		report_timeouts(diagnosis, port);
+	if (!(port->logical_errors & TIMEOUTS))
 		report_logical(
 			diagnosis, FINDING_UNSOLICITED, port,
 			REG_LOGICAL_UNSOLICITED_RESPONSE,
@@ -129,7 +159,8 @@ static bool check_stalls(struct diagnosis *diagnosis,
 		       link);
 		return true;
 	}
-	if (response < LONG_SECONDS || !times_out(diagnosis, port))
+	if (response < LONG_SECONDS || !times_out(diagnosis, port) ||
+	    outage_explains(evidence, port))
 		return false;
 	finding = report(
 		diagnosis, FINDING_LONG_TIMEOUT, port->device,
@@ -197,8 +228,9 @@ static void check_retransmits(struct diagnosis *diagnosis,
 	u64 again = after->retransmits, frames = after->tx_frames;
 	char *where, *name;
 
-	/* Stores through a window have no total, so only the interval tells. */
-	if (channel->path != RIOVC_PATH_MAILBOX || !are_many(again, frames)) {
+	/* Stores through a window have no total, and an outage spoils the total. */
+	if (channel->path != RIOVC_PATH_MAILBOX || evidence->outage ||
+	    !are_many(again, frames)) {
 		again = after->retransmits - before->retransmits;
 		frames = after->tx_frames - before->tx_frames +
 			 (after->stored - before->stored);

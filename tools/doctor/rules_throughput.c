@@ -69,7 +69,7 @@ static double best_rate(const struct seen_port *port, u32 supported)
 	u32 code = 0;
 
 	for (u32 i = 0; REG_PORT_CONTROL2_1250 >> 2 * i; i++)
-		if (supported & REG_PORT_CONTROL2_1250 >> 2 * i)
+		if (supported & (REG_PORT_CONTROL2_1250 >> 2 * i))
 			code = i + 1;
 	best.regs[RIOVC_SNAP_CONTROL2] = REG_PUT(REG_PORT_CONTROL2_RATE, code);
 	return riovc_link_value(&best, RIOVC_LINK_GBAUD);

@@ -147,6 +147,7 @@ static const struct member event_members[] = {
 const struct member evidence_members[] = {
 	MEMBER(evidence, time, NUMBER),
 	MEMBER(evidence, interval, NUMBER),
+	MEMBER(evidence, outage, NUMBER),
 	RECORD(evidence, setup, setup_members),
 	MEMBER(evidence, denied, TEXT),
 	MEMBER(evidence, plan_option, TEXT),
