@@ -276,5 +276,6 @@ const struct object err_object = {
 	.summary = "Error counting and captures",
 	.verbs = (const struct verb *const[]){ &show_verb, &err_set_verb,
 					       &err_apply_verb, &clear_verb,
-					       &list_verb, NULL },
+					       &err_inject_verb, &list_verb,
+					       NULL },
 };

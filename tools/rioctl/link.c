@@ -100,5 +100,6 @@ const struct object link_object = {
 	.name = "link",
 	.summary = "Both ends of each link",
 	.verbs = (const struct verb *const[]){ &show_verb, &link_set_verb,
-					       &link_recover_verb, NULL },
+					       &link_recover_verb,
+					       &link_test_verb, NULL },
 };
