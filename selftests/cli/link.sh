@@ -148,10 +148,12 @@ unattended() {
 	says 'sw1/4' text
 
 	# It flaps. However slow we are, the pause soon outgrows us.
-	until reports 'any(.event == "backoff")'; do
+	for _ in $(seq 8); do
+		! reports 'any(.event == "backoff")' || break
 		rioctl sim reset pe1
 		await state_is sw1/4 ok
 	done
+	reports 'any(.event == "backoff")'
 	kill -TERM "$healer"
 	ends 0 "$healer"
 	all_links_ok
@@ -161,7 +163,7 @@ unattended() {
 escalation() {
 	rioctl sim reset pe1
 	rioctl sim fault pe1/0 --lose-link-requests 10
-	rioctl -j link recover --auto --count 1 --evidence . >reports
+	rioctl -j link recover --auto --count 1 --seconds 60 --evidence . >reports
 	reports '.[0] | .ok and .remedy == "retrain"'
 	rioctl sim reset pe1
 	rioctl sim fault pe1/0 --lose-link-requests 16

@@ -144,8 +144,18 @@ a_signal_ends_injection() {
 }
 
 an_armed_partner_keeps_its_settings() {
-	rioctl err set sw0/2 --preset bringup --tolerate 0.001 --degraded 1 --failed 250 --on-failed retry
-	json '.errors == null and .peak > 0' -n pe2 err inject --unconfirmed --spacing 32 --seconds 0.3
+	local injector
+
+	rioctl err clear sw0/2
+	rioctl err set sw0/2 --preset bringup --tolerate 0.001 --degraded 200 --failed 250
+	rioctl -j -n pe2 err inject --unconfirmed --spacing 64 --seconds 1000 >report &
+	injector=$!
+	await injects 0x80000002
+	rioctl -n pe2 db send pe1 1 --count 20
+	kill -TERM "$injector"
+	ends 0 "$injector"
+	jq -e '.errors == null and .peak > 0' report
+	json '.ports[0].counting.degraded == 200' err show sw0/2
 }
 
 refusals() {

@@ -299,6 +299,7 @@ dissect_finds() {
 
 capture_of_errors() {
 	arm host/0
+	arm sw0/2
 	start --capture -
 	strike host/0 1
 	await dissect_finds 'riovc.port == "host/0" && riovc.error == 13 && rapidio.srcid == 1 && rapidio.info == 0x1234'

@@ -44,7 +44,7 @@ TEST_F(connection, requests_out_of_order_or_unknown)
 	EXPECT_EQ(-EBADF, ask(self->fd, MEMORY_CALL, RIOVC_IOC_INFO));
 	EXPECT_EQ(-EINVAL, ask(self->fd, MEMORY_MAP, 0));
 	EXPECT_EQ(-EOPNOTSUPP, ask(self->fd, 0, 0));
-	EXPECT_EQ(-EINVAL, ask(self->fd, MEMORY_LIST, MANAGE_CHANNELS + 1));
+	EXPECT_EQ(-EINVAL, ask(self->fd, MEMORY_LIST, MANAGE_EVENTS + 1));
 	EXPECT_EQ(-EINVAL, ask(self->fd, MEMORY_CONTROL, 0));
 
 	ASSERT_EQ(0, ask(self->fd, MEMORY_OPEN, 0));

@@ -356,7 +356,7 @@ static int decode_lsu(char **operands)
 
 static const struct setting part_settings[] = {
 	{ "part", "PART",
-	  "the device, where its bits differ from the standard's", VALUE_TEXT,
+	  "the device, if its bits are not the standard's", VALUE_TEXT,
 	  .value = &part_name },
 	{}
 };

@@ -176,13 +176,20 @@ static bool at_ellipsis(const char *text)
 	       !text[length + strspn(text + length, SEPARATORS LINE_ENDS)];
 }
 
+/* A dump's last group is no label, though its text may start with = or :. */
+static bool ends_row(const struct scanner *scanner, const char *after)
+{
+	return after && scanner->groups->count > scanner->line_first &&
+	       strspn(after, BLANKS) > 1;
+}
+
 static int scan_item(struct scanner *scanner)
 {
 	struct hex_groups *groups = scanner->groups;
 	struct hex_group *group = &groups->all[groups->count];
 	const char *at = scanner->at;
 	const char *after = read_group(at, group, scanner->store_end);
-	const size_t filler = filler_length(at);
+	const size_t filler = ends_row(scanner, after) ? 0 : filler_length(at);
 
 	if (!strchr(BLANKS, *at) && at_line_tail(scanner, after)) {
 		scanner->at += strcspn(at, LINE_ENDS);

@@ -21,7 +21,7 @@ static struct repair_watch watch = {
 
 static const struct setting settings[] = {
 	{ "up-to", "realign|retrain|reset",
-	  "the harshest remedy (default: realign; reset with --auto)",
+	  "the last remedy (default realign; --auto: reset)",
 	  VALUE_CHOICE, .value = &up_to },
 	{ "partner-port", "PORT",
 	  "the port at the other end, if there is no plan", VALUE_NUMBER,
@@ -29,9 +29,9 @@ static const struct setting settings[] = {
 	{ "auto", NULL, "stay, and repair links whenever they break",
 	  VALUE_FLAG, .value = &unattended },
 	{ "evidence", "DIR",
-	  "where --auto saves a bundle first (default: " EVIDENCE_DIRECTORY ")",
+	  "for --auto's bundles (default " EVIDENCE_DIRECTORY ")",
 	  VALUE_TEXT, .value = &watch.directory },
-	{ "interval", "SECONDS", "how often --auto looks (default: 0.2)",
+	{ "interval", "SECONDS", "how often --auto looks (default 0.2)",
 	  VALUE_SECONDS, .value = &watch.interval_ms, .min = 10,
 	  .max = 3600000 },
 	{ "count", "N", "stop --auto after so many repairs", VALUE_NUMBER,

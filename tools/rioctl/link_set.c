@@ -24,7 +24,7 @@ static const struct setting settings[] = {
 	{ "retrain", NULL, "take the link down and up again", VALUE_FLAG,
 	  .value = &retrain },
 	{ "lanes", "any|1|2|4|redundant",
-	  "force a width; redundant is one lane, and not the first",
+	  "force a width; redundant is one spare lane",
 	  VALUE_CHOICE, .value = &lanes },
 	{ "gbaud", "any|1.25|2.5|3.125|5|6.25|10.3125|12.5", "force a rate",
 	  VALUE_CHOICE, .value = &rate },

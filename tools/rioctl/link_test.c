@@ -474,8 +474,8 @@ const struct verb link_test_verb = {
 	.operands = "PEER",
 	.summary = "Send patterns to a peer, and count the errors for each",
 	.details =
-		"It writes to the peer's memory and reads that back. A peer that is another mport\n"
-		"of this machine needs no --address. Any other Linux node may run --serve instead.\n"
+		"It writes to the peer's memory and reads that back. Another mport of this\n"
+		"machine needs no --address, and any other Linux node may run --serve instead.\n"
 		"The ports on the way count every error meanwhile, and then get their settings\n"
 		"back. It exits with 2 if any came.",
 	.settings = { test_settings, inject_settings, channel_settings },
