@@ -141,3 +141,7 @@ install: all
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|' \
 		-e 's|@VERSION@|$(VERSION)|' lib/riovc.pc.in \
 		>$(DESTDIR)$(LIBDIR)/pkgconfig/riovc.pc
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/riovc tools/monitor/riovc.lua
+	install -d $(DESTDIR)$(PREFIX)/lib/systemd/system
+	sed 's|@PREFIX@|$(PREFIX)|' tools/rioctl/riovc-health@.service.in \
+		>$(DESTDIR)$(PREFIX)/lib/systemd/system/riovc-health@.service

@@ -35,7 +35,7 @@ help_at_each_level() {
 			count=$((count + 1))
 		done
 	done < <(sed -nE 's/,//g; s/^  ([a-z]+) .*: /\1 /p' top)
-	((count >= 17))
+	((count >= 40))
 	expect 1 '' grep '.\{81\}' top verbs
 }
 

@@ -145,7 +145,7 @@ static char *obstacle(struct survey *survey, const struct repair_order *order,
 			"its partner is not known; a plan with that link would tell");
 	if (far->shy && !order->named)
 		return format_text(
-			"a %s is written to only if it is named: rioctl link recover %s",
+			"this %s is written to only if it is named: rioctl link recover %s",
 			far->node->part->name, far->name);
 	if (far->site.flags & RIOVC_SITE_REMOTE && !far->via)
 		return format_text(

@@ -142,7 +142,7 @@ bool survey_read(struct survey *survey, struct place *place)
 
 	if (place->shy && place->sight == SIGHT_UNTRIED)
 		give_up(place, SIGHT_UNASKED,
-			format_text("a %s is read only if it is named",
+			format_text("this %s is left alone unless it is named",
 				    place->node->part->name));
 	for (struct place *next = place;
 	     next && is_untried(next) && length < WAY_MAX;
