@@ -124,8 +124,8 @@ struct riovc_rates {
 
 struct riovc_link_event {
 	__aligned_u64 sequence; /* counts each mport's events from 1 */
-	__aligned_u64
-		dropped; /* by the rate limit, so far; they have no number */
+	/* By the rate limit, so far. They have no number. */
+	__aligned_u64 dropped;
 	__u32 mport;
 	__u32 causes;
 	__u32 flags;

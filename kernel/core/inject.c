@@ -111,8 +111,8 @@ static int note(struct riovc_endpoint *endpoint, const struct riovc_site *site,
 	return 0;
 }
 
-static int inject(struct riovc_endpoint *endpoint,
-		  const struct riovc_inject *request)
+static int set_injection(struct riovc_endpoint *endpoint,
+			 const struct riovc_inject *request)
 {
 	struct riovc_core *core = endpoint->core;
 	const char **why = &endpoint->why;
@@ -155,7 +155,7 @@ int riovc_inject(struct riovc_endpoint *endpoint,
 				    "an injection lasts from 1 ms to an hour");
 
 	env_mutex_lock(&core->watcher.mutex);
-	error = inject(endpoint, request);
+	error = set_injection(endpoint, request);
 	riovc_watcher_schedule(core);
 	env_mutex_unlock(&core->watcher.mutex);
 	return riovc_pause_if_silent(core, error);

@@ -202,9 +202,9 @@ struct riovc_core {
 	struct riovc_binding *by_token[BINDING_BUCKETS];
 	struct riovc_binding *by_name[BINDING_BUCKETS];
 	struct dma_core dma;
+	struct watcher watcher;
 	u8 tx_message[WIRE_MESSAGE_MAX] __aligned(64);
 	u8 rx_message[WIRE_MESSAGE_MAX] __aligned(64);
-	struct watcher watcher;
 };
 
 /* core.c */

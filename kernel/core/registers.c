@@ -131,8 +131,8 @@ static const char *obstacle(u32 status, u32 control, u32 pcr, bool write)
 {
 	if (control & REG_PORT_CONTROL_LOCKOUT)
 		return "the mport's port is locked out; try `rioctl link recover`";
-	if (status & (REG_PORT_STATUS_OUTPUT_ERROR_STOPPED |
-		      REG_PORT_STATUS_PORT_ERROR))
+	if (status &
+	    (REG_PORT_STATUS_OUTPUT_ERROR_STOPPED | REG_PORT_STATUS_PORT_ERROR))
 		return "the mport's output has stopped on an error; try `rioctl link recover`";
 	if (pcr & REG_FSL_PCR_DRAIN)
 		return "the mport discards its output; try `rioctl link recover`";

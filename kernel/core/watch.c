@@ -121,9 +121,9 @@ struct watch *riovc_watch_add(struct riovc_core *core,
 			added->quiet_until = watch->quiet_until;
 		}
 	}
+	list_add_tail(&added->node, &core->watcher.watches);
 	if (senders == SENDERS_MAX)
 		remove_watch(oldest);
-	list_add_tail(&added->node, &core->watcher.watches);
 	return added;
 }
 

@@ -71,46 +71,70 @@ static const struct riovc_error_type port_errors[] = {
 	{}
 };
 
-/* Those that a TI part has too. @UNIT keeps or drops the unit that reports it. */
-#define SHARED_ERRORS(UNIT)                                                                                \
-	{ "io-error-response",                                                                             \
-	  "a read, write or doorbell got an ERROR response",                                               \
-	  "the peer has no window at that address, or refuses the request",                                \
-	  UNIT("LSU"), REG_LOGICAL_IO_ERROR_RESPONSE },                                                    \
-		{ "message-error-response", "a message got an ERROR response",                             \
-		  "the peer's mailbox is not open, or its buffers are too small",                          \
-		  UNIT("TXU"), REG_LOGICAL_MESSAGE_ERROR_RESPONSE },                                       \
-		{ "message-format",                                                                        \
-		  "a message had a bad size or segment number",                                            \
-		  "the sender builds its messages wrongly", UNIT("RXU"),                                   \
-		  REG_LOGICAL_MESSAGE_FORMAT },                                                            \
-		{ "illegal-field",                                                                         \
-		  "a packet had illegal values in its fields",                                             \
-		  "the sender uses a size, priority or width of id that this device does not take",        \
-		  UNIT("LSU, TXU, MAU or RXU"), REG_LOGICAL_ILLEGAL_FIELD },                               \
-		{ "segment-timeout",                                                                       \
-		  "a message's next segment did not come in time",                                         \
-		  "the sender stopped within a message, or a switch dropped a segment",                    \
-		  UNIT("RXU"), REG_LOGICAL_SEGMENT_TIMEOUT },                                              \
-		{ "response-timeout", "a request got no response in time",                                 \
-		  "a route is missing one way or the other, no device has that id, or a link has stopped", \
-		  UNIT("LSU or TXU"), REG_LOGICAL_RESPONSE_TIMEOUT },                                      \
-		{ "unsolicited-response",                                                                  \
-		  "a response came that no request awaited",                                               \
-		  "it came after the response time-out, or two devices share an id",                       \
-		  UNIT("LSU or TXU"), REG_LOGICAL_UNSOLICITED_RESPONSE },                                  \
-	{                                                                                                  \
-		"unsupported-transaction",                                                                 \
-			"a request was of a kind that this device lacks",                                  \
-			"the sender uses an operation that this device does not advertise",                \
-			UNIT("MAU"), REG_LOGICAL_UNSUPPORTED                                               \
+/* Those that a TI part has too, where a @unit reports each. */
+#define IO_ERROR_RESPONSE(unit)                                                           \
+	{                                                                                 \
+		"io-error-response",                                                      \
+			"a read, write or doorbell got an ERROR response",                \
+			"the peer has no window at that address, or refuses the request", \
+			unit, REG_LOGICAL_IO_ERROR_RESPONSE                               \
+	}
+#define MESSAGE_ERROR_RESPONSE(unit)                                                    \
+	{                                                                               \
+		"message-error-response", "a message got an ERROR response",            \
+			"the peer's mailbox is not open, or its buffers are too small", \
+			unit, REG_LOGICAL_MESSAGE_ERROR_RESPONSE                        \
+	}
+#define MESSAGE_FORMAT(unit)                                            \
+	{                                                               \
+		"message-format",                                       \
+			"a message had a bad size or segment number",   \
+			"the sender builds its messages wrongly", unit, \
+			REG_LOGICAL_MESSAGE_FORMAT                      \
+	}
+#define ILLEGAL_FIELD(unit)                                                                               \
+	{                                                                                                 \
+		"illegal-field", "a packet had illegal values in its fields",                             \
+			"the sender uses a size, priority or width of id that this device does not take", \
+			unit, REG_LOGICAL_ILLEGAL_FIELD                                                   \
+	}
+#define SEGMENT_TIMEOUT(unit)                                                                 \
+	{                                                                                     \
+		"segment-timeout",                                                            \
+			"a message's next segment did not come in time",                      \
+			"the sender stopped within a message, or a switch dropped a segment", \
+			unit, REG_LOGICAL_SEGMENT_TIMEOUT                                     \
+	}
+#define RESPONSE_TIMEOUT(unit)                                                                                   \
+	{                                                                                                        \
+		"response-timeout", "a request got no response in time",                                         \
+			"a route is missing one way or the other, no device has that id, or a link has stopped", \
+			unit, REG_LOGICAL_RESPONSE_TIMEOUT                                                       \
+	}
+#define UNSOLICITED_RESPONSE(unit)                                                         \
+	{                                                                                  \
+		"unsolicited-response",                                                    \
+			"a response came that no request awaited",                         \
+			"it came after the response time-out, or two devices share an id", \
+			unit, REG_LOGICAL_UNSOLICITED_RESPONSE                             \
+	}
+#define UNSUPPORTED(unit)                                                                   \
+	{                                                                                   \
+		"unsupported-transaction",                                                  \
+			"a request was of a kind that this device lacks",                   \
+			"the sender uses an operation that this device does not advertise", \
+			unit, REG_LOGICAL_UNSUPPORTED                                       \
 	}
 
-#define KEEP(unit) (unit)
-#define DROP(unit) NULL
-
 static const struct riovc_error_type logical_errors[] = {
-	SHARED_ERRORS(DROP),
+	IO_ERROR_RESPONSE(NULL),
+	MESSAGE_ERROR_RESPONSE(NULL),
+	MESSAGE_FORMAT(NULL),
+	ILLEGAL_FIELD(NULL),
+	SEGMENT_TIMEOUT(NULL),
+	RESPONSE_TIMEOUT(NULL),
+	UNSOLICITED_RESPONSE(NULL),
+	UNSUPPORTED(NULL),
 	{ "shared-memory-error-response",
 	  "a shared-memory request got an ERROR response",
 	  "the peer does not share that memory", NULL,
@@ -140,7 +164,14 @@ static const struct riovc_error_type logical_errors[] = {
 };
 
 static const struct riovc_error_type ti_errors[] = {
-	SHARED_ERRORS(KEEP),
+	IO_ERROR_RESPONSE("LSU"),
+	MESSAGE_ERROR_RESPONSE("TXU"),
+	MESSAGE_FORMAT("RXU"),
+	ILLEGAL_FIELD("LSU, TXU, MAU or RXU"),
+	SEGMENT_TIMEOUT("RXU"),
+	RESPONSE_TIMEOUT("LSU or TXU"),
+	UNSOLICITED_RESPONSE("LSU or TXU"),
+	UNSUPPORTED("MAU"),
 	{ "rx-cppi-security", "a message was refused by its receive queue",
 	  "the mailbox mapping does not admit its sender", "RXU",
 	  REG_LOGICAL_TI_CPPI_SECURITY },

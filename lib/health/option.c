@@ -103,8 +103,8 @@ static bool parse_time(const struct key *key, const char *text, double *value)
 	static const struct unit units[] = {
 		{ "ns", 1e-9 },
 		{ "us", 1e-6 },
-		{ "\u00b5s", 1e-6 },
-		{ "\u03bcs", 1e-6 },
+		{ "\xc2\xb5s", 1e-6 },
+		{ "\xce\xbcs", 1e-6 },
 		{ "ms", 1e-3 },
 		{ "s", 1 },
 		{},

@@ -25,7 +25,7 @@ settings() {
 }
 
 has_no_thresholds() {
-	[[ $(settings) == *,0,*,*,*\] ]]
+	[[ $(settings) == *,0,*,*,*']' ]]
 }
 
 injects() {

@@ -11,6 +11,7 @@ plans=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../plans")
 on() {
 	# shellcheck disable=SC2046 # function names are single words
 	export -f $(compgen -A function)
+	# shellcheck disable=SC2016 # the inner shell expands them
 	rioctl sim run --harsh "$plans/$1.yaml" -- \
 		bash -eEu -o pipefail -c 'trap "echo failed: \$BASH_COMMAND >&2" ERR; trap end_jobs EXIT; "$@"' - "${@:2}"
 }

@@ -265,13 +265,15 @@ static void fill(u8 *data, u32 length, u32 kind)
 	u64 random = 1;
 
 	for (u32 i = 0; i < length; i++) {
+		const u8 bytes[] = { i,
+				     i % 4 == 3 ? i / 4 : 0,
+				     i % 8 ? 0 : i / 8,
+				     0x5a,
+				     i % 4,
+				     random >> 56 };
+
+		data[i] = bytes[kind];
 		random = random * 6364136223846793005ULL + 1;
-		data[i] = (u8[]){ i,
-				  i % 4 == 3 ? i / 4 : 0,
-				  i % 8 ? 0 : i / 8,
-				  0x5a,
-				  i % 4,
-				  random >> 56 }[kind];
 	}
 	/* A frame's header. */
 	memcpy(data, &random, sizeof(random));

@@ -18,7 +18,7 @@ u32 model_injecting_lanes(const struct model_port *port)
 	if (injection & REG_FSL_SLEICR_TOGETHER)
 		return 1;
 	for (lane = 0; lane < port->link->lanes; lane++)
-		count += !!(injection & REG_FSL_SLEICR_LANE0 >> lane);
+		count += !!(injection & (REG_FSL_SLEICR_LANE0 >> lane));
 	return count;
 }
 
@@ -89,10 +89,8 @@ static u32 read_port(const struct model_port_freescale *port, u32 offset)
 
 u32 model_freescale_read(const struct model_node *node, u32 offset)
 {
-	const struct model_port *port = port_of(node, &offset);
+	const struct model_port *port;
 
-	if (port)
-		return read_port(&port->freescale, offset);
 	switch (offset) {
 	case REG_FSL_EPWISR:
 		return read_interrupts(node);
@@ -101,7 +99,8 @@ u32 model_freescale_read(const struct model_node *node, u32 offset)
 	case REG_FSL_PRETCR:
 		return node->registers.retry_limit;
 	default:
-		return 0;
+		port = port_of(node, &offset);
+		return port ? read_port(&port->freescale, offset) : 0;
 	}
 }
 

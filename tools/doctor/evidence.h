@@ -11,8 +11,8 @@
 /* As an index into one of the lists. */
 #define NOWHERE (-1)
 
-#define for_each_in(item, list)                                  \
-	for (const typeof((list).items[0]) *item = (list).items; \
+#define for_each_in(item, list)                                           \
+	for (typeof(const typeof((list).items[0]) *) item = (list).items; \
 	     item && item < (list).items + (list).count; item++)
 
 /* Gives the new item, which is all zeroes. */

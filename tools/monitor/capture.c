@@ -201,7 +201,8 @@ static void dump_event(struct capture *capture,
 		.port = event->snapshot.site.port,
 		.name_length = cpu_to_be16(name_length),
 	};
-	struct record record = { .header = event_header_of(capture, event, content.kind) };
+	struct record record = { .header = event_header_of(capture, event,
+							   content.kind) };
 	u8 *end = mempcpy(record.rest, &header, sizeof(header));
 
 	end = mempcpy(end, port, name_length);

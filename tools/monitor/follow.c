@@ -45,8 +45,8 @@ struct follower {
 
 static int note_tally(const struct riovc_mport_info *info, void *user)
 {
-	*(struct tally *)user =
-		(struct tally){ info->events, info->events_dropped, true };
+	*(struct tally *)user = (struct tally){ info->events,
+						info->events_dropped, true };
 	return 0;
 }
 
@@ -161,7 +161,7 @@ static int take_messages(struct follower *follower)
 
 static int flush(const struct follower *follower)
 {
-	return data_flush() ?:
+	return data_flush()		 ?:
 		       follower->capture ? capture_flush(follower->capture) :
 					   STATUS_DONE;
 }
@@ -189,8 +189,8 @@ static int report_ports(struct follower *follower, bool with_table)
 		show_rates(follower->ports, &follower->losses,
 			   !options->once && !globals.json &&
 				   isatty(STDOUT_FILENO));
-	follower->reading_ns =
-		clock_ns() + options->interval_ms * NSEC_PER_MSEC;
+	follower->reading_ns = clock_ns() +
+			       options->interval_ms * NSEC_PER_MSEC;
 	return status ?: flush(follower);
 }
 
@@ -280,7 +280,8 @@ static int subscribe(struct follower *follower)
 
 	status = status ?: read_tally(&follower->known);
 	if (!status && options->poll)
-		status = ports_poll(follower->ports, options->interval_ms, true);
+		status = ports_poll(follower->ports, options->interval_ms,
+				    true);
 	if (status || !options->capture)
 		return status;
 
@@ -288,9 +289,9 @@ static int subscribe(struct follower *follower)
 					   options->snap_length,
 					   &follower->tap));
 	return status ?:
-		       library_status(riovc_tap_pace(follower->tap,
-						     WAKE_MESSAGES,
-						     WAKE_MICROSECONDS));
+			library_status(riovc_tap_pace(follower->tap,
+						      WAKE_MESSAGES,
+						      WAKE_MICROSECONDS));
 }
 
 /* A port that cannot be read is a result, but the want of a right is not. */

@@ -23,7 +23,8 @@ struct member {
 	size_t size;
 };
 
-#define MEMBER(type, member) offsetof(type, member), sizeof((type){}.member)
+#define MEMBER(type, member) \
+	LIST(offsetof(type, member), sizeof(((type *)0)->member))
 #define OF_MPORT(member) MEMBER(struct riovc_mport_info, member)
 #define OF_CHANNEL(member) MEMBER(struct riovc_channel_info, member)
 

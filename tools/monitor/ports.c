@@ -117,9 +117,9 @@ static int poll_port(struct ports *ports, struct followed *port,
 
 	if (survey_read(survey, place)) {
 		port->polled = true;
-		return library_status(riovc_port_watch(survey->mport,
-						       &place->site, interval_ms,
-						       RIOVC_WATCH_WHILE_OPEN));
+		return library_status(
+			riovc_port_watch(survey->mport, &place->site,
+					 interval_ms, RIOVC_WATCH_WHILE_OPEN));
 	}
 	if (first && ports->named)
 		return survey_need(survey, place);

@@ -65,7 +65,7 @@ static void attach(struct json_object *record, const char *key,
 
 /* Takes @names: a list in JSON, and one word in text. */
 static void put_errors(struct json_object *record, const char *key,
-		      struct json_object *names)
+		       struct json_object *names)
 {
 	char *text = NULL;
 
@@ -76,9 +76,10 @@ static void put_errors(struct json_object *record, const char *key,
 	for (size_t i = 0; i < json_object_array_length(names); i++) {
 		char *before = text;
 
-		text = format_text("%s%s%s", before ?: "", before ? "," : "",
-				   json_object_get_string(
-					   json_object_array_get_idx(names, i)));
+		text = format_text(
+			"%s%s%s", before ?: "", before ? "," : "",
+			json_object_get_string(
+				json_object_array_get_idx(names, i)));
 		free(before);
 	}
 	put_text(record, key, text);
@@ -103,7 +104,8 @@ static struct json_object *error_names(u32 identity, u32 detect, u32 logical)
 			detect &= ~add_error(names, riovc_port_error(bit));
 	for (u32 bit = BIT(31); bit; bit >>= 1)
 		if (logical & bit)
-			logical &= ~add_error(names, riovc_logical_error(identity, bit));
+			logical &= ~add_error(
+				names, riovc_logical_error(identity, bit));
 	return names;
 }
 
@@ -121,7 +123,8 @@ static void put_value(struct json_object *record, const char *key,
 		      const struct riovc_snapshot *snapshot,
 		      enum riovc_link_value which)
 {
-	put_known(record, key, snapshot ? riovc_link_value(snapshot, which) : -1);
+	put_known(record, key,
+		  snapshot ? riovc_link_value(snapshot, which) : -1);
 }
 
 static void put_port_write(struct json_object *record,
@@ -135,9 +138,9 @@ static void put_port_write(struct json_object *record,
 	put_number(record, "port_number",
 		   words[REG_PORT_WRITE_PORT] & REG_PORT_WRITE_PORT_NUMBER);
 	put_errors(record, "reported",
-		  error_names(event->snapshot.regs[RIOVC_SNAP_IDENTITY],
-			      words[REG_PORT_WRITE_DETECT],
-			      words[REG_PORT_WRITE_LOGICAL]));
+		   error_names(event->snapshot.regs[RIOVC_SNAP_IDENTITY],
+			       words[REG_PORT_WRITE_DETECT],
+			       words[REG_PORT_WRITE_LOGICAL]));
 }
 
 static void put_details(struct json_object *record,

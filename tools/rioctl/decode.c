@@ -355,9 +355,8 @@ static int decode_lsu(char **operands)
 }
 
 static const struct setting part_settings[] = {
-	{ "part", "PART",
-	  "the device, if its bits are not the standard's", VALUE_TEXT,
-	  .value = &part_name },
+	{ "part", "PART", "the device, if its bits are not the standard's",
+	  VALUE_TEXT, .value = &part_name },
 	{}
 };
 

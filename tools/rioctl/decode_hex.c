@@ -14,7 +14,8 @@
 /* With no option, hexdump and od have so many, and swap each pair of bytes. */
 #define SWAPPING_DUMP_DIGITS 7
 
-#define GROUP(group) (int)min_t(size_t, (group)->count, 40), (group)->digits
+#define GROUP(group) \
+	LIST((int)min_t(size_t, (group)->count, 40), (group)->digits)
 
 static int read_input(char **text)
 {

@@ -114,7 +114,7 @@ static bool ends_with_kind(const char *name, size_t length)
 
 static bool try_name(struct search *search, const char *name, size_t length)
 {
-	char pattern[NAME_SIZE];
+	char pattern[NAME_SIZE] = "";
 	u32 typos;
 
 	make_key(pattern, name, length, true);

@@ -8,13 +8,13 @@
 
 /* A flag if @mask has one bit, and else a field. Lists end with no mask. */
 struct reg_bits {
-	u32 mask;
 	const char *name;
 	const char *text;
 	/* What a field means, for the caller to free; or NULL. */
 	char *(*meaning)(u32 field, u32 word);
 	/* Or "0 this|2 that", where other values are reserved. */
 	const char *choices;
+	u32 mask;
 	bool in_place; /* it is an address, and so is not shifted */
 	bool unconfirmed; /* by any primary source */
 };

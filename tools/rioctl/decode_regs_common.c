@@ -63,6 +63,34 @@ static const struct reg_bits operations[] = {
 	{}
 };
 
+static char *block_meaning(u32 field, u32 word)
+{
+	static const char *const names[] = {
+		[0x01] = "serial endpoint",
+		[0x02] = "serial endpoint with software recovery",
+		[0x03] = "serial switch",
+		[0x04] = "serial endpoint, revision 1.2",
+		[0x05] = "serial endpoint with software recovery, revision 1.2",
+		[0x06] = "serial switch, revision 1.2",
+		[0x07] = "error management",
+		[0x09] = "serial switch with software recovery",
+		[0x0a] = "virtual channels",
+		[0x0b] = "virtual output queues",
+		[0x0d] = "lane status",
+		[0x0e] = "routing tables",
+		[0x0f] = "timestamps",
+		[0x10] = "miscellaneous physical",
+		[0x11] = "serial endpoint, map II",
+		[0x12] = "serial endpoint with software recovery, map II",
+		[0x13] = "serial switch, map II",
+		[0x17] = "hot swap",
+		[0x19] = "serial switch with software recovery, map II",
+	};
+	const char *name = field < ARRAY_SIZE(names) ? names[field] : NULL;
+
+	return format_text("%s", name ?: "reserved");
+}
+
 const struct reg common_regs[] = {
 	{ "Device Identity CAR", "DIDCAR DEV_ID_CAR", "DEV_ID",
 	  .bits = BITS(FIELD(REG_IDENTITY_DEVICE, "device",
@@ -192,17 +220,8 @@ const struct reg common_regs[] = {
 	{ "Extended Features Block Header",
 	  "EFB_HEADER PMBH0 PMBH0CSR ERBH PORT_MNT_HEADER EM_EFB_HEADER",
 	  "SP_MB_HEAD ERR_RPT_BH",
-	  .bits = BITS(
-		  FIELD(REG_BLOCK_NEXT, "next",
-			.text = "the next block's offset, or 0"),
-		  FIELD(REG_BLOCK_ID, "id",
-			.choices =
-				"1 serial endpoint|2 serial endpoint with software recovery|3 serial switch|"
-				"4 serial endpoint, revision 1.2|5 serial endpoint with software recovery, revision 1.2|"
-				"6 serial switch, revision 1.2|7 error management|9 serial switch with software recovery|"
-				"0xa virtual channels|0xb virtual output queues|0xd lane status|0xe routing tables|"
-				"0xf timestamps|0x10 miscellaneous physical|0x11 serial endpoint, map II|"
-				"0x12 serial endpoint with software recovery, map II|0x13 serial switch, map II|"
-				"0x17 hot swap|0x19 serial switch with software recovery, map II")) },
+	  .bits = BITS(FIELD(REG_BLOCK_NEXT, "next",
+			     .text = "the next block's offset, or 0"),
+		       FIELD(REG_BLOCK_ID, "id", .meaning = block_meaning)) },
 	{}
 };

@@ -47,11 +47,11 @@ static char *status_meaning(u32 field, u32 word)
 #define INBOUND(mask) FIELD(mask, "inbound", .text = "the next packet expected")
 
 #define RATE_BITS(code) (REG_PORT_CONTROL2_1250 >> 2 * ((code)-1))
-#define RATE(code, gbaud)                                                \
-	FLAG(RATE_BITS(code) & REG_PORT_CONTROL2_SUPPORTED,              \
-	     gbaud "-supported", "the port can run at " gbaud " Gbaud"), \
-		FLAG(RATE_BITS(code) & REG_PORT_CONTROL2_ENABLED,        \
-		     gbaud "-enabled", "the port may run at " gbaud " Gbaud")
+#define RATE(code, gbaud)                                                     \
+	LIST(FLAG(RATE_BITS(code) & REG_PORT_CONTROL2_SUPPORTED,              \
+		  gbaud "-supported", "the port can run at " gbaud " Gbaud"), \
+	     FLAG(RATE_BITS(code) & REG_PORT_CONTROL2_ENABLED,                \
+		  gbaud "-enabled", "the port may run at " gbaud " Gbaud"))
 
 #define STICKY "; write 1 to clear"
 

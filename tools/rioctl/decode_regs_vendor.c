@@ -64,7 +64,7 @@ static char *lanes_meaning(u32 field, u32 word)
 	if (word & REG_FSL_SLEICR_TOGETHER)
 		return format_text("all lanes together");
 	for (int lane = 0; lane < 4; lane++)
-		if (word & REG_FSL_SLEICR_LANE0 >> lane)
+		if (word & (REG_FSL_SLEICR_LANE0 >> lane))
 			sprintf(strchr(lanes, '\0'), " %d", lane);
 	return format_text("errors go into lane%s%s",
 			   is_power_of_2(field) ? "" : "s", lanes);
@@ -106,35 +106,33 @@ static char *doorbell_meaning(u32 field, u32 word)
 			   REG_GET(REG_TI_INFO_REGISTER, word));
 }
 
-#define SYNC(lane)                                          \
-	DOUBTFUL(REG_FSL_SLCSR_LANE_SYNC &BIT(31 - (lane)), \
-		 "lane" #lane "-sync",                      \
+#define SYNC(lane)                                       \
+	DOUBTFUL(BIT(31 - (lane)), "lane" #lane "-sync", \
 		 .text = "lane " #lane " has been in step")
 
 #define LSU_BIT(unit, bit) ((u32)(bit) << 8 * ((unit)-1))
 #define LSU_CAUSE(unit, bit, cause, doubt) \
 	FIELD(LSU_BIT(unit, bit), "lsu" #unit "-" cause, .unconfirmed = (doubt))
 #define LSU_CAUSES(unit)                                                     \
-	LSU_CAUSE(unit, REG_TI_LSU_ICSR_DONE, "done", false),                \
-		LSU_CAUSE(unit, REG_TI_LSU_ICSR_ERROR, "error-response",     \
-			  true),                                             \
-		LSU_CAUSE(unit, REG_TI_LSU_ICSR_XOFF, "xoff", true),         \
-		LSU_CAUSE(unit, REG_TI_LSU_ICSR_INVALID, "invalid-request",  \
-			  true),                                             \
-		LSU_CAUSE(unit, REG_TI_LSU_ICSR_TIMEOUT, "response-timeout", \
-			  false),                                            \
-		LSU_CAUSE(unit, REG_TI_LSU_ICSR_DMA, "dma-error", false),    \
-		LSU_CAUSE(unit, REG_TI_LSU_ICSR_RETRY, "retry", false),      \
-		LSU_CAUSE(unit, REG_TI_LSU_ICSR_NO_CREDIT, "no-credit", false)
+	LIST(LSU_CAUSE(unit, REG_TI_LSU_ICSR_DONE, "done", false),           \
+	     LSU_CAUSE(unit, REG_TI_LSU_ICSR_ERROR, "error-response", true), \
+	     LSU_CAUSE(unit, REG_TI_LSU_ICSR_XOFF, "xoff", true),            \
+	     LSU_CAUSE(unit, REG_TI_LSU_ICSR_INVALID, "invalid-request",     \
+		       true),                                                \
+	     LSU_CAUSE(unit, REG_TI_LSU_ICSR_TIMEOUT, "response-timeout",    \
+		       false),                                               \
+	     LSU_CAUSE(unit, REG_TI_LSU_ICSR_DMA, "dma-error", false),       \
+	     LSU_CAUSE(unit, REG_TI_LSU_ICSR_RETRY, "retry", false),         \
+	     LSU_CAUSE(unit, REG_TI_LSU_ICSR_NO_CREDIT, "no-credit", false))
 
 #define NUMBERED(what, n) FLAG(BIT(n), what #n, NULL)
-#define SIXTEEN(what)                                                       \
-	NUMBERED(what, 0), NUMBERED(what, 1), NUMBERED(what, 2),            \
-		NUMBERED(what, 3), NUMBERED(what, 4), NUMBERED(what, 5),    \
-		NUMBERED(what, 6), NUMBERED(what, 7), NUMBERED(what, 8),    \
-		NUMBERED(what, 9), NUMBERED(what, 10), NUMBERED(what, 11),  \
-		NUMBERED(what, 12), NUMBERED(what, 13), NUMBERED(what, 14), \
-		NUMBERED(what, 15)
+#define SIXTEEN(what)                                                    \
+	LIST(NUMBERED(what, 0), NUMBERED(what, 1), NUMBERED(what, 2),    \
+	     NUMBERED(what, 3), NUMBERED(what, 4), NUMBERED(what, 5),    \
+	     NUMBERED(what, 6), NUMBERED(what, 7), NUMBERED(what, 8),    \
+	     NUMBERED(what, 9), NUMBERED(what, 10), NUMBERED(what, 11),  \
+	     NUMBERED(what, 12), NUMBERED(what, 13), NUMBERED(what, 14), \
+	     NUMBERED(what, 15))
 
 #define ROUTE(n) \
 	FIELD(0xfU << 4 * (n), "source" #n, .text = "its interrupt line")

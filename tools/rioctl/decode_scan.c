@@ -33,8 +33,9 @@ static size_t prefix_length(const char *text, const char *const *prefixes)
 static size_t separator_length(const char *text)
 {
 	/* A byte order mark, and the blanks that documents put into numbers. */
-	static const char *const unicode[] = { "\ufeff", "\u00a0", "\u2009",
-					       "\u202f", "\u200b", NULL };
+	static const char *const unicode[] = { "\xef\xbb\xbf", "\xc2\xa0",
+					       "\xe2\x80\x89", "\xe2\x80\xaf",
+					       "\xe2\x80\x8b", NULL };
 
 	return *text && strchr(SEPARATORS, *text) ?
 		       1 :
@@ -169,11 +170,20 @@ static size_t filler_length(const char *text)
 
 static bool at_ellipsis(const char *text)
 {
-	static const char *const ellipses[] = { "...", "\u2026", NULL };
+	static const char *const ellipses[] = { "...", "\xe2\x80\xa6", NULL };
 	const size_t length = prefix_length(text, ellipses);
 
 	return length &&
 	       !text[length + strspn(text + length, SEPARATORS LINE_ENDS)];
+}
+
+/* A hyphen is one, where no digit leads it. */
+static bool at_sign(const struct scanner *scanner)
+{
+	const char *at = scanner->at;
+
+	return *at == '-' && isxdigit((unsigned char)at[1]) &&
+	       (!scanner->groups->count || strchr(BLANKS, at[-1]));
 }
 
 /* A dump's last group is no label, though its text may start with = or :. */
@@ -193,11 +203,7 @@ static int scan_item(struct scanner *scanner)
 
 	if (!strchr(BLANKS, *at) && at_line_tail(scanner, after)) {
 		scanner->at += strcspn(at, LINE_ENDS);
-	} else if (*at == '-' && (!groups->count || strchr(BLANKS, at[-1])) &&
-		   isxdigit((unsigned char)at[1])) {
-		/* It is a sign, where no digit leads it. */
-		return refuse(scanner);
-	} else if (filler) {
+	} else if (filler && !at_sign(scanner)) {
 		scanner->at += filler;
 	} else if (after) {
 		group->line = scanner->line;

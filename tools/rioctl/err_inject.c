@@ -170,7 +170,7 @@ static void put_partner(struct injection *injection)
 		     (s64)riovc_link_value(snapshot, RIOVC_LINK_PEAK));
 }
 
-static int inject(struct injection *injection)
+static int damage_link(struct injection *injection)
 {
 	const struct place *place = injection->place;
 	struct riovc_mport *mport = injection->survey.mport;
@@ -217,7 +217,7 @@ static int run(char **operands)
 			  inject_value(injection.place, spacing,
 				       &injection.value);
 	status = status ?: prepare_partner(&injection);
-	status = status ?: inject(&injection);
+	status = status ?: damage_link(&injection);
 	status = tally_end(&injection.tally) ?: status;
 	if (injection.record)
 		print_record(injection.record);

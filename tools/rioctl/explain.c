@@ -100,7 +100,8 @@ static bool read_link_capture(struct capture *capture,
 		riovc_symbol_describe(&capture->symbol, summary,
 				      RIOVC_DESCRIPTION_SIZE);
 	else
-		strcpy(summary, undecoded(attributes));
+		snprintf(summary, RIOVC_DESCRIPTION_SIZE, "%s",
+			 undecoded(attributes));
 	return true;
 }
 
@@ -110,11 +111,11 @@ static bool read_logical_capture(struct capture *capture,
 	const u32 locking = snapshot->regs[RIOVC_SNAP_LOGICAL_DETECT] &
 			    snapshot->regs[RIOVC_SNAP_LOGICAL_ENABLE];
 
-	if (riovc_capture_logical(snapshot, &capture->packet))
+	if (!locking || riovc_capture_logical(snapshot, &capture->packet))
 		return false;
 	capture->layer = "logical";
 	capture->error = logical_error(snapshot,
-				       TOP_BIT >> (32 - fls(locking)));
+				       TOP_BIT >> __builtin_clz(locking));
 	capture->words = &snapshot->regs[RIOVC_SNAP_LOGICAL_ADDRESS_HIGH];
 	capture->has_packet = true;
 	capture->has_symbol = false;

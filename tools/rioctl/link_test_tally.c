@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Borrowing ports' error counters for a while. */
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include <riovc/decode.h>
@@ -13,7 +14,7 @@
 /* An error between reading and emptying is lost, so that is put off. */
 #define EMPTY_FROM 64
 
-static volatile sig_atomic_t signalled;
+static atomic_bool signalled;
 
 static void note_signal(int number)
 {
@@ -22,8 +23,9 @@ static void note_signal(int number)
 
 void interruption_catch(void)
 {
-	static const int endings[] = { SIGHUP, SIGINT, SIGQUIT, SIGPIPE,
-				       SIGTERM };
+	static const int endings[] = { SIGHUP,	SIGINT,	 SIGQUIT,
+				       SIGPIPE, SIGTERM, SIGALRM,
+				       SIGUSR1, SIGUSR2, SIGXCPU };
 	const struct sigaction action = { .sa_handler = note_signal,
 					  .sa_flags = SA_RESTART };
 

@@ -143,7 +143,7 @@ TEST(netlink_keeps_captures_from_ordinary_users)
 	ASSERT_EQ(0, seteuid(NOBODY_UID));
 	EXPECT_EQ(-EPERM, genl_count(RIOVC_CMD_EVENT_GET, TSI721));
 	EXPECT_EQ(-EPERM, join_events());
-	for (u8 command = RIOVC_CMD_SNAPSHOT_GET;
+	for (int command = RIOVC_CMD_SNAPSHOT_GET;
 	     command <= RIOVC_CMD_EVENT_GET; command++) {
 		genl_start(&request, command, NLM_F_ACK);
 		genl_put_u32(&request, RIOVC_A_LINK_MPORT, TSI721);
