@@ -99,6 +99,7 @@ void riovc_doorbells_ring(void *host, u16 destid, u16 info);
 /* watch.c. The end comes after riovc_core_stop(). */
 int riovc_watch_start(struct riovc_device *device);
 void riovc_watch_end(struct riovc_device *device);
+void riovc_watch_exit(void);
 void riovc_watch_request(void *host, u64 deadline);
 int riovc_watch_hold_handler(void *host, bool held);
 

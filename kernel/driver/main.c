@@ -86,6 +86,7 @@ static int __init riovc_init(void)
 static void __exit riovc_exit(void)
 {
 	riovc_devices_exit();
+	riovc_watch_exit();
 	riovc_netlink_exit();
 }
 

@@ -19,6 +19,9 @@ struct search {
 static DEFINE_MUTEX(holds_mutex);
 static unsigned int holds;
 
+/* Releasing that callback does not wait for one that is running. */
+static DECLARE_RWSEM(held_callbacks);
+
 static const struct rio_mport *mport_of(const struct rio_dev *rdev)
 {
 	return rdev->net ? rdev->net->hport : NULL;
@@ -93,6 +96,7 @@ static int on_held_port_write(struct rio_dev *rdev, union rio_pw_msg *message,
 	bool taken = false;
 	u32 index;
 
+	down_read(&held_callbacks);
 	for (index = 0; !taken && index < RIO_MAX_MPORTS; index++) {
 		struct riovc_device *device = riovc_device_get(index);
 
@@ -101,7 +105,14 @@ static int on_held_port_write(struct rio_dev *rdev, union rio_pw_msg *message,
 		taken = take_if_held(device, message);
 		riovc_device_put(device);
 	}
+	up_read(&held_callbacks);
 	return !taken;
+}
+
+void riovc_watch_exit(void)
+{
+	down_write(&held_callbacks);
+	up_write(&held_callbacks);
 }
 
 static int hook(struct device *dev, void *mport)
