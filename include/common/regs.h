@@ -363,6 +363,10 @@
 /* The longest gap between errors is the range times this many characters. */
 #define REG_FSL_SLEICR_CHARACTERS 32
 
+/* What Linux enables in LTLEECSR, and clears in PnESCSR, on a Freescale mport. */
+#define REG_FSL_LINUX_LOGICAL 0xffc000fc
+#define REG_FSL_LINUX_CLEARS 0x07120204
+
 /* A Tsi721's DMA channels, but for the eighth, which does maintenance. */
 #define REG_TSI721_DMA_CHANNELS 7
 #define REG_TSI721_DMA_STRIDE 0x1000

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* One look at a watched port: what is new, and the captures that it frees. */
+#include <common/snapshot.h>
+
 #include "kernel/core/internal.h"
 
 #define STATUS_STOPPED                          \
@@ -10,6 +12,8 @@
 #define SNAP_GLANCE                                       \
 	(SNAP(STATUS) | SNAP(DETECT) | SNAP(ATTRIBUTES) | \
 	 SNAP(LOGICAL_DETECT) | SNAP(LOGICAL_ENABLE) | SNAP(IECSR))
+/* And what snapshot_status() goes by on Freescale. */
+#define SNAP_PEAK (SNAP(RATE) | SNAP(THRESHOLDS))
 
 /* Causes that are a register's bit going from 0 to 1. */
 static const struct {
@@ -18,8 +22,6 @@ static const struct {
 	u32 cause;
 } rises[] = {
 	{ RIOVC_SNAP_STATUS, REG_PORT_STATUS_OK, RIOVC_CAUSE_LINK_UP },
-	{ RIOVC_SNAP_STATUS, REG_PORT_STATUS_DEGRADED, RIOVC_CAUSE_DEGRADED },
-	{ RIOVC_SNAP_STATUS, REG_PORT_STATUS_FAILED, RIOVC_CAUSE_FAILED },
 	{ RIOVC_SNAP_STATUS, STATUS_STOPPED, RIOVC_CAUSE_STOPPED },
 	{ RIOVC_SNAP_STATUS, REG_PORT_STATUS_OUTPUT_DROPPED,
 	  RIOVC_CAUSE_DROPPED },
@@ -33,13 +35,18 @@ static u32 causes_of(const struct watch *watch,
 		     const struct riovc_snapshot *snapshot)
 {
 	const u32 *old = watch->last.regs, *now = snapshot->regs;
-	const u32 was = old[RIOVC_SNAP_STATUS], is = now[RIOVC_SNAP_STATUS];
+	const u32 was = snapshot_status(&watch->last);
+	const u32 is = snapshot_status(snapshot);
 	u32 causes = 0;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(rises); i++)
 		if (now[rises[i].reg] & ~old[rises[i].reg] & rises[i].mask)
 			causes |= rises[i].cause;
+	if (is & ~was & REG_PORT_STATUS_DEGRADED)
+		causes |= RIOVC_CAUSE_DEGRADED;
+	if (is & ~was & REG_PORT_STATUS_FAILED)
+		causes |= RIOVC_CAUSE_FAILED;
 	if (was & ~is & REG_PORT_STATUS_OK)
 		causes |= RIOVC_CAUSE_LINK_DOWN;
 	if (was & STATUS_STOPPED && !(is & STATUS_STOPPED) &&
@@ -58,6 +65,7 @@ void riovc_watch_wipe(struct watch *watch)
 	u32 *regs = watch->last.regs;
 
 	regs[RIOVC_SNAP_STATUS] &= ~REG_PORT_STATUS_STICKY;
+	regs[RIOVC_SNAP_RATE] &= ~REG_RATE_PEAK;
 	regs[RIOVC_SNAP_DETECT] = 0;
 	regs[RIOVC_SNAP_ATTRIBUTES] = 0;
 	regs[RIOVC_SNAP_LOGICAL_DETECT] = 0;
@@ -181,6 +189,7 @@ void riovc_watch_report(struct riovc_core *core, struct watch *watch,
 static int glance(struct riovc_core *core, struct watch *watch,
 		  struct riovc_snapshot *snapshot)
 {
+	const u64 peak = snapshot_is_freescale(&watch->last) ? SNAP_PEAK : 0;
 	const char *why;
 	int error;
 
@@ -188,7 +197,7 @@ static int glance(struct riovc_core *core, struct watch *watch,
 	if (!watch->last.present || watch->backoff_ms)
 		return 1;
 	*snapshot = watch->last;
-	error = riovc_snapshot_read(core, snapshot, SNAP_GLANCE, &why);
+	error = riovc_snapshot_read(core, snapshot, SNAP_GLANCE | peak, &why);
 	if (error)
 		return error;
 	if (causes_of(watch, snapshot) ||

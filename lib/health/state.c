@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What a snapshot says, in words and human units. */
+#include <common/snapshot.h>
+
 #include "lib/health/access.h"
 
 #define UNKNOWN (-1.0)
@@ -10,7 +12,7 @@
 
 enum riovc_link_state riovc_link_state(const struct riovc_snapshot *snapshot)
 {
-	const u32 status = snapshot->regs[RIOVC_SNAP_STATUS];
+	const u32 status = snapshot_status(snapshot);
 	const u32 control = snapshot->regs[RIOVC_SNAP_CONTROL];
 
 	if (control & REG_PORT_CONTROL_DISABLE)
@@ -53,8 +55,10 @@ int riovc_link_passes(const struct riovc_snapshot *snapshot)
 	const enum riovc_link_state state = riovc_link_state(snapshot);
 
 	if (state == RIOVC_LINK_FAILED)
-		return !(snapshot->regs[RIOVC_SNAP_CONTROL] &
-			 REG_PORT_CONTROL_STOP_ON_FAILED);
+		return !(snapshot->regs[RIOVC_SNAP_STATUS] &
+				 REG_PORT_STATUS_FAILED &&
+			 snapshot->regs[RIOVC_SNAP_CONTROL] &
+				 REG_PORT_CONTROL_STOP_ON_FAILED);
 	return state > RIOVC_LINK_FAILED;
 }
 

@@ -38,6 +38,8 @@ crc_patterns() {
 }
 
 at_once() {
+	# Linux would erase an error that is enabled.
+	rioctl -n pe3 reg write 0x60c 0
 	rioctl sim fault pe3/0 --symbol-errors 1 --unsolicited 1 --lanes-lost 1
 	holds pe3 0x640 0x00400000
 	holds pe3 0x608 0x00800000

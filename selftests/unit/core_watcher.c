@@ -61,11 +61,11 @@ static void port_write(u32 tag, u32 port, u32 detect)
 			      &(struct riovc_sender){});
 }
 
-TEST_F(watcher, a_quiet_port_costs_six_reads_and_nobody_else_any)
+TEST_F(watcher, a_quiet_port_costs_eight_reads_and_nobody_else_any)
 {
 	world.devices[0].accesses = 0;
 	run(1000);
-	EXPECT_EQ(60, world.devices[0].accesses);
+	EXPECT_EQ(80, world.devices[0].accesses);
 	EXPECT_EQ(0, world.devices[0].writes + world.announcements);
 	EXPECT_EQ(0, world.devices[1].accesses + world.devices[2].accesses);
 }

@@ -421,14 +421,24 @@ TEST(retries_are_no_errors_until_freescale_reaches_its_limit)
 
 	PLANT(NEAR, 1, MODEL_FAULT_RETRIES, .retries = MODEL_CERTAIN);
 	EXPECT_FALSE(crosses(FSL_A, TSI_B));
-	EXPECT_EQ(0x001c0002, read_local(FSL_A, STATUS(0)));
-	EXPECT_EQ(0x80000000, read_local(FSL_A, 0x10130));
-	EXPECT_EQ(0x80000000, read_local(FSL_A, 0x10010));
-
-	PLANT(NEAR, 1, MODEL_FAULT_RETRIES, .retries = 0);
-	write_local(FSL_A, 0x10130, 0x80000000);
-	EXPECT_EQ(0x00100002, read_local(FSL_A, STATUS(0)));
+	/* At the limit, Linux has wiped all but the state of the port. */
+	EXPECT_EQ(0x000c0002, read_local(FSL_A, STATUS(0)));
+	EXPECT_EQ(0, read_local(FSL_A, 0x10130));
 	EXPECT_EQ(0, read_local(FSL_A, 0x10010));
+}
+
+TEST(without_linux_the_retry_limit_stays_until_it_is_cleared)
+{
+	bench_with(DSP, "msc8251", 4, 3125);
+	write_remote(ID(DSP), ANY, 0x10080, 2);
+	PLANT(FAR, 2, MODEL_FAULT_RETRIES, .retries = 80 * MODEL_PERCENT);
+	for (int i = 0; i < 20; i++)
+		read_remote(ID(DSP), ANY, 0);
+	PLANT(FAR, 2, MODEL_FAULT_RETRIES, .retries = 0);
+	EXPECT_EQ(0x80000000, read_remote(ID(DSP), ANY, 0x10130));
+	EXPECT_EQ(0x80000000, read_remote(ID(DSP), ANY, 0x10010));
+	write_remote(ID(DSP), ANY, 0x10130, 0x80000000);
+	EXPECT_EQ(0, read_remote(ID(DSP), ANY, 0x10010));
 }
 
 TEST(freescale_shows_which_lanes_work)

@@ -76,15 +76,19 @@ TEST(whatever_needs_a_response_times_out_at_a_dead_end)
 TEST(a_foreign_id_is_dropped_unless_the_port_takes_it)
 {
 	BENCH_OPEN();
-	write_local(FSL_B, FSL(LT_ENABLE), ALL_LOGICAL);
 	write_near(0x78, TRUNK);
 	route_far(0x40, 1);
 	model_ring(node(TSI_A), 0x40, 1);
-	EXPECT_EQ(0x80000000, read_local(FSL_B, 0x10010));
-	EXPECT_EQ(0x04000000, take_logical(FSL_B, FSL(LT_DETECT)));
+	/* Linux has enabled the error, and so erases it. The capture stays. */
+	EXPECT_EQ(0xffc000fc, read_local(FSL_B, FSL(LT_ENABLE)));
+	EXPECT_EQ(0, read_local(FSL_B, FSL(LT_DETECT)));
 	EXPECT_EQ(0x00400001, read_local(FSL_B, FSL(LT_IDS)));
 	EXPECT_EQ(0xa0000000, read_local(FSL_B, FSL(LT_CONTROL)));
 	EXPECT_EQ(0, COUNTER(FSL_B, rx_doorbells));
+
+	write_local(FSL_B, FSL(LT_ENABLE), 0);
+	model_ring(node(TSI_A), 0x40, 1);
+	EXPECT_EQ(0x04000000, take_logical(FSL_B, FSL(LT_DETECT)));
 
 	write_local(FSL_B, 0x10120, 1);
 	model_ring(node(TSI_A), 0x40, 1);
@@ -128,6 +132,7 @@ TEST(a_response_that_nobody_asked_for_is_unsolicited)
 	EXPECT_EQ(0xd0000000, read_local(TSI_B, LT_CONTROL));
 
 	/* So is one to a node that shares its id with another. */
+	write_local(FSL_A, FSL(LT_ENABLE), 0);
 	write_local(FSL_A, 0x60, ID(TSI_A) << 16);
 	model_ring(node(FSL_A), ID(DSP), 1);
 	EXPECT_EQ(0x00800000, read_local(TSI_A, LT_DETECT));

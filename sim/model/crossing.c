@@ -165,8 +165,10 @@ static void retry(struct crossing *crossing)
 
 	port->counters.retried++;
 	port->status |= REG_PORT_STATUS_OUTPUT_RETRY_SEEN;
-	if (++crossing->retries == port->node->registers.retry_limit)
-		port->freescale.errors |= REG_FSL_IECSR_RETRY_LIMIT;
+	if (++crossing->retries != port->node->registers.retry_limit)
+		return;
+	port->freescale.errors |= REG_FSL_IECSR_RETRY_LIMIT;
+	model_freescale_interrupt(port);
 }
 
 /* Send it once. Returns whether the partner accepts it. */

@@ -114,6 +114,7 @@ static void count(struct model_port *port)
 		return;
 	port->status |= reached;
 	model_notify_port(port);
+	model_freescale_interrupt(port);
 }
 
 /* @capture is NULL for an error that has nothing to show. */
@@ -172,6 +173,7 @@ void model_detect_logical(struct model_port *port, u32 error,
 		return;
 	capture_logical(logical, header);
 	model_notify(port);
+	model_freescale_interrupt(port);
 }
 
 /* What a reset takes: all but the settings. */
@@ -294,8 +296,10 @@ static void write_port(struct model_port *port, u32 offset, u32 value)
 static void write_logical_detect(struct model_node *node, u32 value)
 {
 	node->logical.detect = value & logical_errors(node);
-	if (model_logical_locked(&node->logical))
-		model_notify(node->ports);
+	if (!model_logical_locked(&node->logical))
+		return;
+	model_notify(node->ports);
+	model_freescale_interrupt(node->ports);
 }
 
 void model_errors_write(struct model_node *node, u32 offset, u32 value)

@@ -46,6 +46,22 @@ bool model_injects(struct model_port *port, u32 bytes)
 	return true;
 }
 
+/*
+ * A threshold, the retry limit or an enabled logical error has raised the port's
+ * interrupt. Linux's handler erases the evidence, and tells nobody.
+ */
+void model_freescale_interrupt(struct model_port *port)
+{
+	struct model_node *node = port->node;
+
+	if (!node->mport || !model_is_freescale(node))
+		return;
+	node->logical.detect = 0;
+	port->errors.detect = 0;
+	port->freescale.errors = 0;
+	port->status &= ~REG_FSL_LINUX_CLEARS;
+}
+
 /* Each bit lasts as long as its cause. */
 static u32 read_interrupts(const struct model_node *node)
 {

@@ -57,6 +57,8 @@ static int add_mport(struct model_node *node)
 	mport->node = node;
 	mport->number = model->fabric.mports++;
 	mport->personality = model_is_tsi721(node) ? &tsi721 : &freescale;
+	if (mport->personality == &freescale)
+		node->logical.enable = REG_FSL_LINUX_LOGICAL;
 	mport->quirks = model->config.harsh ? harsh_quirks : usual_quirks;
 	for (i = 0; i < MODEL_MAILBOXES; i++) {
 		model_outbound_init(&mport->outbound[i], node);

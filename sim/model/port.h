@@ -237,6 +237,7 @@ void model_detect_logical(struct model_port *port, u32 error,
 /* freescale.c */
 u32 model_freescale_read(const struct model_node *node, u32 offset);
 void model_freescale_write(struct model_node *node, u32 offset, u32 value);
+void model_freescale_interrupt(struct model_port *port);
 u32 model_injecting_lanes(const struct model_port *port);
 bool model_injects(struct model_port *port, u32 bytes);
 

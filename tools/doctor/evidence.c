@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include <common/parts.h>
+#include <common/snapshot.h>
 #include <riovc/riovc.h>
 
 #include "tools/doctor/evidence.h"
@@ -162,9 +163,8 @@ static struct seen_port *first_of(const struct evidence *evidence,
 static void add_errors(const struct evidence *evidence, struct seen_port *port,
 		       const struct riovc_snapshot *snapshot)
 {
-	port->status |= snapshot->regs[RIOVC_SNAP_STATUS] &
-			REG_PORT_STATUS_STICKY;
-	port->errors |= snapshot->regs[RIOVC_SNAP_DETECT];
+	port->status |= snapshot_status(snapshot) & REG_PORT_STATUS_STICKY;
+	port->errors |= snapshot_errors(snapshot);
 	first_of(evidence, port)->logical_errors |=
 		snapshot->regs[RIOVC_SNAP_LOGICAL_DETECT];
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <common/regs.h>
+#include <common/snapshot.h>
 #include <riovc/decode.h>
 
 #include "tools/monitor/show.h"
@@ -115,7 +116,7 @@ static struct json_object *detected(const struct riovc_snapshot *snapshot)
 	if (!snapshot)
 		return new_list();
 	return error_names(snapshot->regs[RIOVC_SNAP_IDENTITY],
-			   snapshot->regs[RIOVC_SNAP_DETECT],
+			   snapshot_errors(snapshot),
 			   snapshot->regs[RIOVC_SNAP_LOGICAL_DETECT]);
 }
 

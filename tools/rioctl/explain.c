@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
 
-#include <common/regs.h>
+#include <common/snapshot.h>
 
 #include "tools/rioctl/explain.h"
 #include "tools/rioctl/message.h"
@@ -44,7 +44,7 @@ void explain_errors(struct json_object *list,
 		    const struct riovc_snapshot *snapshot)
 {
 	for (u32 mask = TOP_BIT; mask; mask >>= 1)
-		if (snapshot->regs[RIOVC_SNAP_DETECT] & mask)
+		if (snapshot_errors(snapshot) & mask)
 			add_error(list, "link", mask,
 				  known(riovc_port_error(mask)));
 	for (u32 mask = TOP_BIT; mask; mask >>= 1)
