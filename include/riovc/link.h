@@ -107,6 +107,8 @@ enum riovc_remedy {
 #define RIOVC_RECOVER_DETOUR 0x1U
 /* The partner has register map II. */
 #define RIOVC_RECOVER_MAP2 0x2U
+/* @partner_pcr is known, so a Freescale partner's drain can be ended unread. */
+#define RIOVC_RECOVER_PCR 0x4U
 
 #define RIOVC_REPAIRED_LOCKOUT 0x01U
 #define RIOVC_REPAIRED_DRAIN 0x02U
@@ -124,6 +126,7 @@ struct riovc_recovery {
 	 */
 	struct riovc_site partner;
 	uint32_t partner_block; /* its LP-Serial block; 0 for the usual 0x100 */
+	uint32_t partner_pcr; /* its PnPCR, whose other bits must be kept */
 	uint32_t flags;
 	uint32_t remedy;
 
@@ -131,13 +134,14 @@ struct riovc_recovery {
 	uint32_t discarded; /* packets that the near end had not got across */
 	uint32_t requests; /* link-requests */
 	uint32_t passes;
-	uint32_t reserved[5];
+	uint32_t reserved[4];
 };
 
 /*
  * Bring both ends' ackIDs into step, have them leave the stopped states, prove
  * the link, and clear both ends' errors. It holds the mport meanwhile, and stops
- * data at the near end. -EIO if the link is no better after a few passes.
+ * data at the near end. -EIO if the link is no better after a few passes, and
+ * -EHOSTUNREACH if the near end is a switch that routes the partner's id elsewhere.
  */
 int riovc_link_recover(struct riovc_mport *mport,
 		       struct riovc_recovery *recovery);

@@ -261,13 +261,9 @@ static u32 replace(u32 word, u32 mask, u32 field)
 	return (word & ~mask) | REG_PUT(mask, field);
 }
 
-static u32 enabled_after(const struct arming *arming, enum riovc_snap reg,
-			 const struct err_change *change)
+static u32 changed(u32 enabled, const struct err_change *change)
 {
-	const u32 kept = arming->settings.replaces ? 0 :
-						     snap(&arming->access, reg);
-
-	return (kept | change->add) & ~change->remove;
+	return (enabled | change->add) & ~change->remove;
 }
 
 static void write_counter(struct arming *arming)
@@ -275,10 +271,13 @@ static void write_counter(struct arming *arming)
 	const struct riovc_err_settings *settings = &arming->settings;
 	const double *values = settings->values;
 	struct access *access = &arming->access;
+	/* Linux's switch drivers rely on the hot-swap bits. */
+	const u32 replaced = settings->replaces ? REG_DETECT_SERIAL : 0;
 	struct riovc_rates rates = {
 		.site = access->snapshot.site,
-		.enable = enabled_after(arming, RIOVC_SNAP_RATE_ENABLE,
-					&settings->port),
+		.enable = changed(snap(access, RIOVC_SNAP_RATE_ENABLE) &
+					  ~replaced,
+				  &settings->port),
 		.rate = snap(access, RIOVC_SNAP_RATE),
 		.thresholds = snap(access, RIOVC_SNAP_THRESHOLDS),
 	};
@@ -320,10 +319,11 @@ static void write_reactions(struct arming *arming)
 	const struct riovc_err_settings *settings = &arming->settings;
 	struct access *access = &arming->access;
 
+	/* All the device's ports share these, so only -NAME takes one away. */
 	if (wants(arming, KEY_ERRORS) && has(access, RIOVC_SNAP_LOGICAL_ENABLE))
 		access_write(access, in_error_block(access, REG_LOGICAL_ENABLE),
-			     enabled_after(arming, RIOVC_SNAP_LOGICAL_ENABLE,
-					   &settings->logical));
+			     changed(snap(access, RIOVC_SNAP_LOGICAL_ENABLE),
+				     &settings->logical));
 	if (wants(arming, KEY_ON_FAILED))
 		access_change(access, in_serial_port(access, REG_PORT_CONTROL),
 			      ON_FAILED_BITS,

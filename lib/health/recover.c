@@ -14,7 +14,8 @@
 
 #define PASSES_MAX 4
 #define USUAL_SERIAL_BLOCK 0x100
-#define KNOWN_FLAGS (RIOVC_RECOVER_DETOUR | RIOVC_RECOVER_MAP2)
+#define KNOWN_FLAGS \
+	(RIOVC_RECOVER_DETOUR | RIOVC_RECOVER_MAP2 | RIOVC_RECOVER_PCR)
 
 struct repair {
 	struct riovc_recovery *recovery;
@@ -151,6 +152,26 @@ static int align_blind(struct repair *repair, u32 expected)
 	return access_refresh(&repair->near);
 }
 
+/*
+ * A partner that drains or has stopped on failure takes a write, and answers
+ * nothing. The two ends agree on IDLE2, whose enable this write must carry.
+ */
+static void lift_blocks_blind(struct repair *repair)
+{
+	const struct riovc_recovery *recovery = repair->recovery;
+	struct access *partner = &repair->partner;
+
+	partner->error = 0;
+	if (recovery->flags & RIOVC_RECOVER_PCR)
+		access_write(partner, in_freescale_port(partner, REG_FSL_PCR),
+			     recovery->partner_pcr & ~REG_FSL_PCR_DRAIN);
+	partner->error = 0;
+	access_write(partner, in_serial_port(partner, REG_PORT_STATUS),
+		     REG_PORT_STATUS_FAILED |
+			     (snap(&repair->near, RIOVC_SNAP_STATUS) &
+			      REG_PORT_STATUS_IDLE2_ENABLED));
+}
+
 static int read_partner(struct repair *repair)
 {
 	repair->partner.error = 0;
@@ -177,15 +198,39 @@ static int check_finishable(struct repair *repair)
 	return error || answer.aligned ? error : refuse_unknown_port();
 }
 
+/* A write that went astray would stop another link, or change another device. */
+static int check_route(struct repair *repair)
+{
+	struct access *near = &repair->near;
+	const u32 ports = REG_GET(REG_PORT_INFO_COUNT,
+				  snap(near, RIOVC_SNAP_PORT_INFO));
+	const u32 destid = repair->recovery->partner.destid;
+	u32 port;
+
+	if (!is_switch(&near->snapshot) ||
+	    !(snap(near, RIOVC_SNAP_FEATURES) & REG_FEATURES_STANDARD_ROUTES))
+		return 0;
+	access_write(near, REG_ROUTE_SELECT, destid);
+	port = (u8)access_read(near, REG_ROUTE_PORT);
+	if (port >= ports)
+		port = (u8)access_read(near, REG_ROUTE_DEFAULT);
+	if (near->error || port == near->snapshot.site.port)
+		return near->error;
+	return fail(
+		-EHOSTUNREACH,
+		"the switch does not send id %#x by port %u; mend its route first",
+		destid, near->snapshot.site.port);
+}
+
 static int pass_across(struct repair *repair)
 {
 	struct access *near = &repair->near;
 	const bool was_stopped = !riovc_link_passes(&near->snapshot);
 	struct riovc_link_answer answer;
-	const int error = check_finishable(repair) ?:
-						     align(repair, near, &answer);
+	int error = check_route(repair) ?: check_finishable(repair);
 	bool blind;
 
+	error = error ?: align(repair, near, &answer);
 	if (error)
 		return error;
 	/* A link that shows no fault is tried first, to spare what it carries. */
@@ -193,10 +238,14 @@ static int pass_across(struct repair *repair)
 		(knows_port(repair) &&
 		 (was_stopped ||
 		  repair->recovery->repaired & RIOVC_REPAIRED_ACKIDS));
+	error = blind ? align_blind(repair, answer.ackid) : 0;
+	error = error ?: check_end(near, "near");
+	if (error)
+		return error;
+	if (repair->recovery->passes > 2)
+		lift_blocks_blind(repair);
 	/* A read that is answered proves both directions. */
-	return (blind ? align_blind(repair, answer.ackid) : 0) ?:
-		       check_end(near, "near")		       ?:
-		       read_partner(repair);
+	return read_partner(repair);
 }
 
 static int pass_around(struct repair *repair)

@@ -37,7 +37,7 @@ faults() {
 		link-degraded        sw0/1         mend  errors_against_thresholds 6
 		link-failed          sw0/1         mend  errors_against_thresholds 12
 		output-dropped       sw0/1         -     expiry
-		retry-limit          pe2/0         mend  retry_limit
+		retry-limit          dsp0/0        mend  retry_limit
 		wrong-part           sw1/0         -     other_switch_in_plan
 		no-route             pe1           -     route 1 0xff
 		no-route             pe2           -     route 2 0xff
@@ -45,7 +45,7 @@ faults() {
 		same-source          pe1           -     one_source_of_two
 		crc-errors           pe2/0         -     only_source
 		same-address         pe1/0         -     one_address
-		wrong-id             pe2           -     misrouted_doorbell
+		wrong-id             dsp0          -     misrouted_doorbell
 		unsolicited-response pe1           mend  rioctl sim fault pe1/0 --unsolicited 2
 		response-timeout     host          mend  unanswered
 		logical-errors       host          mend  refused_read
@@ -141,10 +141,11 @@ expiry() {
 }
 
 retry_limit() {
-	reg -n pe2 0x10080 2
-	rioctl sim fault sw0/1 --retries 0.8 --seed 1
-	rioctl -n pe2 reg read 0 --count 16 --hops 0 >/dev/null
-	rioctl sim fault sw0/1 --retries 0
+	reg --peer dsp0 0x10080 2
+	rioctl sim fault sw0/2 --retries 0.8 --seed 1
+	rioctl reg read 0 --count 16 --peer dsp0 >/dev/null
+	rioctl sim fault sw0/2 --retries 0
+	doctor_options=(dsp0)
 }
 
 other_switch_in_plan() {
@@ -193,8 +194,9 @@ one_address() {
 }
 
 misrouted_doorbell() {
-	route 0x33 1
+	route 0x33 2
 	rioctl db send 0x33 1
+	doctor_options=(dsp0)
 }
 
 unanswered() {

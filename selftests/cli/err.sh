@@ -22,7 +22,44 @@ presets() {
 	register_is 0x08000000 0x1068
 	json '.ports[0].armed == false' err set --preset off
 	register_is 0 0x1044
+	rioctl err set --errors -all
 	register_is 0 0x100c
+}
+
+what_others_rely_on_stays() {
+	rioctl err set --all --preset production >/dev/null
+	rioctl err set sw0/1 --errors packet-crc >/dev/null
+	rioctl err set sw0/2 --preset off >/dev/null
+	register_is 0xffc00000 0x100c --hops 0
+	register_is 0xffc000fc 0x60c -n pe2
+
+	rioctl reg write --peer pe2 --hops 1 0x1084 0x50000000
+	json '.ports[0].armed == false' err show sw2/1
+	rioctl err set sw2/1 --preset production >/dev/null
+	register_is 0x506e0033 0x1084 --peer pe2 --hops 1
+}
+
+half_done_settings_are_pointed_out() {
+	expect 0 'counts no error yet' rioctl err set --degraded 5 >/dev/null
+	expect 0 'set link-timeout below' rioctl err set --response-timeout 20ms >/dev/null
+	expect 0 '^$' rioctl err set --link-timeout 1ms --errors all >/dev/null
+}
+
+has_event() {
+	rioctl -j -n pe2 monitor --history --once | jq -es "any(.causes | index(\"$1\"))" >/dev/null
+}
+
+thresholds_outlive_freescales_handler() {
+	rioctl -n pe2 err set --preset bringup --degraded 2 --failed 4 >/dev/null
+	rioctl sim fault pe2/0 --symbol-errors 2
+	json '.ports[0] | .state == "degraded" and .registers.edcsr == 0 and .registers.epwisr == 0' -n pe2 err show
+	await has_event degraded
+	rioctl sim fault pe2/0 --symbol-errors 2
+	await has_event failed
+	expect 2 '' rioctl -n pe2 doctor >text
+	says 'pe2/0: .*link-failed.*corrupt-symbol' text
+	rioctl -n pe2 err clear
+	state_is pe2/0 ok -n pe2
 }
 
 errors_by_name() {
@@ -174,6 +211,9 @@ captures_and_clearing() {
 }
 
 check "presets" on ring presets
+check "one port's settings leave the device's and Linux's" on ring what_others_rely_on_stays
+check "half-done settings are pointed out" on ring half_done_settings_are_pointed_out
+check "thresholds outlive Freescale's handler" on ring thresholds_outlive_freescales_handler
 check "errors go by name" on ring errors_by_name
 check "rates and bursts become bias and thresholds" on ring rates
 check "times become counts" on ring times

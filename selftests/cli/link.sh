@@ -133,6 +133,69 @@ lockout_drain_and_failure() {
 	all_links_ok
 }
 
+# route ID PORT: in the first switch.
+route() {
+	rioctl reg write --hops 0 0x70 "$1"
+	rioctl reg write --hops 0 0x74 "$2"
+}
+
+a_misroute_touches_no_other_device() {
+	rioctl sim reset pe2
+	route 2 2
+	expect 2 'still broken' rioctl link recover sw0/1 >text
+	says 'does not send id 0x2 by port 1' text
+	state_is dsp0/0 ok
+
+	route 2 1
+	json '.links[0].ok' link recover sw0/1
+	route 2 2
+	expect 2 'has the id of dsp0' rioctl err set pe2/0 --preset production
+	json '.ports[0].armed == false' err show dsp0
+}
+
+a_silent_board_is_not_reset() {
+	route 2 0xff
+	rioctl -j link recover --auto --seconds 0.001 --evidence . >reports
+	reports '.[0] | .remedy == "realign" and (.why | test("mend its route"))'
+	route 2 1
+
+	rioctl reg write --peer pe2 0x10140 4 2>/dev/null || true
+	rioctl -j link recover pe2/0 --auto --seconds 0.001 --evidence . >reports
+	reports '.[0] | .reason == "silent" and .remedy == "realign" and (.why | test("link is sound"))'
+}
+
+a_far_drain_and_a_far_failure() {
+	rioctl reg write --peer dsp0 0x10140 4 2>/dev/null || true
+	expect 2 'still broken' rioctl link recover dsp0/0 >text
+	says 'give --partner-pcr' text
+	json '.links[0].ok' link recover dsp0/0 --partner-pcr 0
+	register_is 0 0x10140 --peer dsp0
+
+	rioctl err set dsp0/0 --preset bringup --failed 3 --on-failed stop >/dev/null
+	rioctl sim fault dsp0/0 --symbol-errors 4
+	state_is dsp0/0 silent
+	json '.links[0].ok' link recover dsp0/0
+}
+
+unattended_repair_remembers_the_pcr() {
+	local healer
+
+	rioctl -j link recover dsp0/0 --auto --interval 0.02 --count 2 --seconds 60 --evidence . >reports &
+	healer=$!
+	rioctl sim reset dsp0
+	await reports 'any(.ok)'
+	rioctl reg write --peer dsp0 0x10140 4 2>/dev/null || true
+	ends 0 "$healer"
+	reports 'last | .ok and .reason == "silent" and .remedy == "realign"'
+}
+
+# The read would leave its capture, and on a board would hang the host.
+a_freescale_host_asks_before_it_reads() {
+	rioctl -n pe2 reg write 0x148 0
+	json '.links[0].ends[1] | .state == "blocked" and (.unread[0].why | test("may disagree"))' -n pe2 link
+	register_is 0 0x61c -n pe2
+}
+
 reports() {
 	jq -es "$1" reports >/dev/null
 }
@@ -190,6 +253,11 @@ check "lost link-requests are repeated, a bounded number of times" on ring lost_
 check "a stopped output resumes" on ring a_lost_exchange sw0/0
 check "a stopped input resumes" on ring a_lost_exchange host/0
 check "a drain, a lockout and a failure are lifted" on ring lockout_drain_and_failure
+check "so are they at the far end" on doctor a_far_drain_and_a_far_failure
+check "a misroute touches no other device" on doctor a_misroute_touches_no_other_device
+check "a Freescale host that was reset asks before it reads" on doctor a_freescale_host_asks_before_it_reads
+check "a board that is only silent is not reset" on doctor a_silent_board_is_not_reset
+check "unattended repair ends a far drain by itself" on doctor unattended_repair_remembers_the_pcr
 check "unattended repair saves evidence, and backs off" on ring unattended
 check "repair escalates, but resets no switch unasked" on ring escalation
 finish

@@ -118,7 +118,7 @@ leaves_devices_alone() {
 # read_nothing_remote ACKIDS: a read would have queued, and then timed out.
 read_nothing_remote() {
 	(($(ackids -n pe2 0x148) == $1))
-	json '.registers[0].value == 0' -n pe2 reg read 0x608
+	json '.registers[0].value == 0' -n pe2 reg read 0x61c
 	jq -e '[.ports[1:][] | .sight] - ["blocked", "unasked"] == []' bundle
 	json '.violations == []' sim show
 }
@@ -148,6 +148,34 @@ ackids_before_any_packet() {
 	finds 'ackid-mismatch pe2/0'
 	says 'Asked by a link-request, sw0/1 expects ackID' verdict
 	read_nothing_remote "$wrong"
+}
+
+# As a board comes up, whose partner has gone on running.
+ackids_of_a_new_start() {
+	rioctl -n pe2 reg write 0x148 0
+	doctor_options=(-n pe2)
+	finds
+	replays
+	read_nothing_remote 0
+	jq -e 'any(.advice[]; .id == "not-seen" and .next == "rioctl -n pe2 doctor --probe")' verdict
+	doctor_options=(-n pe2 --probe)
+	finds 'ackid-mismatch pe2/0'
+	read_nothing_remote 0
+}
+
+a_tolerated_error() {
+	rioctl err set --all --preset production --tolerate 1000 >/dev/null
+	rioctl sim fault sw1/0 --crc-errors 1
+	rioctl reg read 0 --peer pe1 >/dev/null
+	await finds
+	advises crc-errors sw1/0
+}
+
+an_unrelated_fault_hides_no_time_out() {
+	rioctl -n pe1 err set --preset production --link-timeout 1ms --response-timeout 5ms >/dev/null
+	expect 2 '' rioctl -n pe1 reg read 0 --peer 0x33
+	rioctl sim link dsp1/0 down
+	finds 'link-down sw1/2' 'response-timeout pe1'
 }
 
 has_sent() {
@@ -222,6 +250,9 @@ check 'it changes no register, and probes only when asked' on_own_fabric changes
 check 'it sends nothing to a DSP unasked' on_own_fabric leaves_devices_alone
 check 'it names a reset without a remote read' on_own_fabric ackids_after_reset
 check 'a probe finds ackIDs that are about to stop the link' on_own_fabric ackids_before_any_packet
+check 'a Freescale host with new ackIDs reads nothing before a probe' on_own_fabric ackids_of_a_new_start
+check 'an error that has leaked away is advice' on_own_fabric a_tolerated_error
+check 'a fault elsewhere hides no time-out' on_own_fabric an_unrelated_fault_hides_no_time_out
 check 'what a stopped link causes is no finding, then or after' on_own_fabric one_cause
 check 'a long time-out is a finding once it has stalled a write' on_own_fabric stalled_writes
 check 'at power-on nothing is blamed for being silent' on_own_fabric --cold power_on

@@ -131,9 +131,14 @@ mport_count() {
 	rioctl monitor --once --prometheus - | sed -n "s/^riovc_mport_$1_total.* //p"
 }
 
-# storm UNTIL: port-writes, until the driver has sent that many events.
+# storm UNTIL: port-writes, until the driver has sent that many events. Each port
+# has a low limit of its own.
 storm() {
-	rioctl sim fault sw0/0 --port-writes 100
+	local port
+
+	for port in sw0/{0,2,4} sw1/{0,1,2}; do
+		rioctl sim fault "$port" --port-writes 20
+	done
 	(($(mport_count events) >= $1))
 }
 

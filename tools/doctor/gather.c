@@ -480,6 +480,7 @@ int gather(struct evidence *evidence, const struct gather_options *options)
 	status = survey_open(&survey, options->devices);
 	if (status)
 		return status;
+	survey.never_probes = !options->probe;
 	gathering.survey = &survey;
 	status = examine(&gathering);
 	survey_close(&survey);

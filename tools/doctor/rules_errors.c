@@ -110,12 +110,24 @@ static bool add_failure(const struct seen_port *port, char **text)
 	return true;
 }
 
+/* Every link has errors. These were counted, stayed below the alarm, and are gone. */
+static bool is_tolerated(const struct seen_port *port, u32 status)
+{
+	const double peak = port_value(port, RIOVC_LINK_PEAK);
+
+	return !(status & THRESHOLDS) && peak > 0 &&
+	       peak < port_value(port, RIOVC_LINK_DEGRADED_AT) &&
+	       port_value(port, RIOVC_LINK_COUNTER) == 0 &&
+	       errors_of(port) & port_reg(port, RIOVC_SNAP_RATE_ENABLE);
+}
+
 /* With @echo, the partner's alarm only repeats this port's errors. */
 static void report_errors(struct diagnosis *diagnosis,
 			  const struct seen_port *port, bool echo)
 {
 	const u32 status = port->status | (echo ? port->partner->status : 0);
 	const enum finding_kind kind = kind_of(port, status);
+	const bool tolerated = is_tolerated(port, status);
 	char *text = describe(port);
 	bool cut = add_failure(port, &text);
 	char *next;
@@ -127,7 +139,11 @@ static void report_errors(struct diagnosis *diagnosis,
 	if (!check_captures(diagnosis, port, &text) ||
 	    kind == FINDING_LINK_FAILED) {
 		next = next_step(diagnosis->evidence, port, &text);
-		report(diagnosis, kind, port->name, next, "%s", text);
+		report(diagnosis, kind, port->name, next, "%s%s", text,
+		       tolerated ?
+			       " They are within what the port is set to tolerate." :
+			       "")
+			->advice = tolerated;
 	}
 	free(text);
 }

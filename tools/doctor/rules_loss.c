@@ -31,24 +31,32 @@ static const struct riovc_snapshot *with_capture(
 		       NULL;
 }
 
+static const struct riovc_snapshot *last_capture(const struct seen_port *port,
+						 u32 errors)
+{
+	const struct riovc_snapshot *last = NULL;
+
+	for (const struct seen_event *seen = port->events; seen;
+	     seen = seen->next)
+		last = with_capture(&seen->event.snapshot, errors) ?: last;
+	if (port_is_read(port))
+		last = with_capture(&port->snapshot, errors) ?: last;
+	return last;
+}
+
 /* @port is its device's first. NULL if it has none of @errors. */
 static struct finding *report_logical(struct diagnosis *diagnosis,
 				      enum finding_kind kind,
 				      const struct seen_port *port, u32 errors,
 				      const char *meaning)
 {
-	const struct riovc_snapshot *last = NULL;
+	const struct riovc_snapshot *last = last_capture(port, errors);
 	struct finding *finding;
 	char *names, *capture;
 
 	errors &= port->logical_errors;
 	if (!errors)
 		return NULL;
-	for (const struct seen_event *seen = port->events; seen;
-	     seen = seen->next)
-		last = with_capture(&seen->event.snapshot, errors) ?: last;
-	if (port_is_read(port))
-		last = with_capture(&port->snapshot, errors) ?: last;
 	capture = last ? explain_logical_capture(last) : NULL;
 	names = logical_error_names(port, errors);
 
@@ -78,37 +86,55 @@ static bool outage_explains(const struct evidence *evidence,
 		first->event.snapshot.time < evidence->outage + TIMEOUT_MAX_NS);
 }
 
-/* Any fault that loses packets may be why, and so may the doctor's own reads. */
-static bool times_out(const struct diagnosis *diagnosis,
-		      const struct seen_port *port)
+/* Without a capture to name the target, any fault that loses packets may be why. */
+static bool fault_explains(const struct diagnosis *diagnosis,
+			   const struct seen_port *port)
 {
-	return port->logical_errors & TIMEOUTS &&
-	       !(diagnosis->explains_anywhere & EXPLAINS_LOSS);
+	const struct riovc_snapshot *last = last_capture(port, TIMEOUTS);
+	const struct seen_port *target_port;
+
+	if (!last)
+		return diagnosis->explains_anywhere & EXPLAINS_LOSS;
+	target_port =
+		evidence_port_of(diagnosis->evidence,
+				 REG_GET(REG_LOGICAL_IDS_DESTINATION,
+					 last->regs[RIOVC_SNAP_LOGICAL_IDS]));
+	return is_explained_between(diagnosis, port, target_port ?: port,
+				    EXPLAINS_LOSS);
+}
+
+/* Why its time-outs are no finding of their own, or NULL. */
+static const char *excuse(const struct diagnosis *diagnosis,
+			  const struct seen_port *port)
+{
+	if (fault_explains(diagnosis, port))
+		return "Another finding may be the cause; mend that first.";
+	if (outage_explains(diagnosis->evidence, port))
+		return "A link was out at the time, and that is over.";
+	return NULL;
 }
 
 static void report_timeouts(struct diagnosis *diagnosis,
 			    const struct seen_port *port)
 {
-	const bool past = outage_explains(diagnosis->evidence, port);
+	const char *excused = excuse(diagnosis, port);
 	const char *meaning =
-		"The target is absent or overrun, or a route there or back is missing. A read of a silent device does this too, even the doctor's.";
+		port->logical_errors & REG_LOGICAL_UNSOLICITED_RESPONSE ?
+			"The responses come, but late: the response time-out is too short for the load." :
+			"The target is absent or overrun, or a route there or back is missing. A read of a silent device does this too, even the doctor's.";
 
-	if (past)
-		meaning = "A link was out at the time, and that is over.";
-	else if (port->logical_errors & REG_LOGICAL_UNSOLICITED_RESPONSE)
-		meaning =
-			"The responses come, but late: the response time-out is too short for the load.";
 	report_logical(diagnosis, FINDING_RESPONSE_TIMEOUT, port,
-		       TIMEOUTS | REG_LOGICAL_UNSOLICITED_RESPONSE, meaning)
-		->advice = past;
+		       TIMEOUTS | REG_LOGICAL_UNSOLICITED_RESPONSE,
+		       excused ?: meaning)
+		->advice = excused;
 }
 
 static void check_logical(struct diagnosis *diagnosis,
 			  const struct seen_port *port)
 {
-	if (times_out(diagnosis, port))
+	if (port->logical_errors & TIMEOUTS)
 		report_timeouts(diagnosis, port);
-	if (!(port->logical_errors & TIMEOUTS))
+	else
 		report_logical(
 			diagnosis, FINDING_UNSOLICITED, port,
 			REG_LOGICAL_UNSOLICITED_RESPONSE,
@@ -159,8 +185,8 @@ static bool check_stalls(struct diagnosis *diagnosis,
 		       link);
 		return true;
 	}
-	if (response < LONG_SECONDS || !times_out(diagnosis, port) ||
-	    outage_explains(evidence, port))
+	if (response < LONG_SECONDS || !(port->logical_errors & TIMEOUTS) ||
+	    excuse(diagnosis, port))
 		return false;
 	finding = report(
 		diagnosis, FINDING_LONG_TIMEOUT, port->device,

@@ -5,6 +5,8 @@
 
 #include <common/regs.h>
 
+#include <common/snapshot.h>
+
 #include "tools/doctor/diagnosis.h"
 #include "tools/doctor/words.h"
 #include "tools/rioctl/message.h"
@@ -130,6 +132,16 @@ static void advise(struct diagnosis *diagnosis, enum finding_kind kind,
 	free(roll->text);
 }
 
+/* Whether only the want of a link-request has kept the doctor at home. */
+static bool wants_probe(const struct diagnosis *diagnosis)
+{
+	const struct seen_port *own = diagnosis->evidence->local->port;
+
+	return port_is_read(own) && snapshot_is_unproved(&own->snapshot) &&
+	       !own->probe.sent &&
+	       !is_explained(diagnosis, own, EXPLAINS_SILENCE);
+}
+
 static void check_unread(struct diagnosis *diagnosis)
 {
 	const struct evidence *evidence = diagnosis->evidence;
@@ -145,10 +157,16 @@ static void check_unread(struct diagnosis *diagnosis)
 		else if (port->sight == SIGHT_NO_ROUTE)
 			roll_add(&unrouted, port->name);
 	}
-	advise(diagnosis, FINDING_NOT_SEEN, &blocked,
-	       format_text(
-		       "Mend what is in the way, and run the doctor again."),
-	       "Nothing was sent there, since a port on the way would not pass it.");
+	if (wants_probe(diagnosis))
+		advise(diagnosis, FINDING_NOT_SEEN, &blocked,
+		       command_on(evidence, evidence->local, "doctor", NULL,
+				  " --probe"),
+		       "The mport's ackIDs are all 0, as after a reset. If its partner's are not, the first remote read can hang this host. A link-request tells safely.");
+	else
+		advise(diagnosis, FINDING_NOT_SEEN, &blocked,
+		       format_text(
+			       "Mend what is in the way, and run the doctor again."),
+		       "Nothing was sent there, since a port on the way would not pass it.");
 	advise(diagnosis, FINDING_NOT_SEEN, &unasked,
 	       command_on(evidence, evidence->local, "doctor", NULL,
 			  " --devices"),

@@ -88,7 +88,7 @@ static void measure(struct followed *port)
 	port->errors_per_second = -1;
 	port->counter = -1;
 	/* The counter of a port that is not armed stands still. */
-	if (snapshot && snapshot->regs[RIOVC_SNAP_RATE_ENABLE])
+	if (snapshot && survey_is_armed(snapshot))
 		port->counter = riovc_link_value(snapshot, RIOVC_LINK_COUNTER);
 	if (before >= 0 && port->counter >= 0) {
 		const double tolerated = fmax(

@@ -144,7 +144,7 @@ static int show_port(struct survey *survey, struct place *place, void *ports)
 	put_text(record, "port", place->name);
 	put_text(record, "state",
 		 riovc_link_state_name(riovc_link_state(snapshot)));
-	put_flag(record, "armed", snapshot->regs[RIOVC_SNAP_RATE_ENABLE]);
+	put_flag(record, "armed", survey_is_armed(snapshot));
 	put_known(record, "errors",
 		  riovc_link_value(snapshot, RIOVC_LINK_COUNTER));
 	put_known(record, "peak", riovc_link_value(snapshot, RIOVC_LINK_PEAK));

@@ -19,36 +19,54 @@
 	[index] = { name, placeholder, help, VALUE_TEXT, \
 		    .value = &texts[index] }
 
-static const char *texts[14];
+enum {
+	PRESET,
+	ERRORS,
+	TOLERATE,
+	DEGRADED,
+	FAILED,
+	CAP,
+	ON_FAILED,
+	LINK_TIMEOUT,
+	RESPONSE_TIMEOUT,
+	TTL,
+	RETRY_LIMIT,
+	LOGICAL_RETRY_LIMIT,
+	PORT_WRITES,
+	POLL,
+	TEXTS,
+};
+
+static const char *texts[TEXTS];
 static bool unconfirmed;
 
 /* Their names are the library's keys. */
 static const struct setting settings[] = {
-	TEXT_SETTING(0, "preset", "bringup|production|off",
+	TEXT_SETTING(PRESET, "preset", "bringup|production|off",
 		     "what to start from"),
-	TEXT_SETTING(1, "errors", "NAME,...",
+	TEXT_SETTING(ERRORS, "errors", "NAME,...",
 		     "what to count; +NAME and -NAME change the set"),
-	TEXT_SETTING(2, "tolerate", "RATE",
+	TEXT_SETTING(TOLERATE, "tolerate", "RATE",
 		     "errors a second that do no harm, or 0"),
-	TEXT_SETTING(3, "degraded", "N",
+	TEXT_SETTING(DEGRADED, "degraded", "N",
 		     "the burst beyond that until degraded, or off"),
-	TEXT_SETTING(4, "failed", "N", "the burst until failed, or off"),
-	TEXT_SETTING(5, "cap", "2|4|16|off",
+	TEXT_SETTING(FAILED, "failed", "N", "the burst until failed, or off"),
+	TEXT_SETTING(CAP, "cap", "2|4|16|off",
 		     "how far the counter may pass that"),
-	TEXT_SETTING(6, "on-failed", "retry|stop|drop|drop-refused",
+	TEXT_SETTING(ON_FAILED, "on-failed", "retry|stop|drop|drop-refused",
 		     "what a failed port does with its output"),
-	TEXT_SETTING(7, "link-timeout", "TIME",
+	TEXT_SETTING(LINK_TIMEOUT, "link-timeout", "TIME",
 		     "for an acknowledgement, such as 200us"),
-	TEXT_SETTING(8, "response-timeout", "TIME",
+	TEXT_SETTING(RESPONSE_TIMEOUT, "response-timeout", "TIME",
 		     "for a response, such as 10ms"),
-	TEXT_SETTING(9, "ttl", "TIME", "how long a packet may wait, or off"),
-	TEXT_SETTING(10, "retry-limit", "N",
+	TEXT_SETTING(TTL, "ttl", "TIME", "how long a packet may wait, or off"),
+	TEXT_SETTING(RETRY_LIMIT, "retry-limit", "N",
 		     "Freescale: link retries in a row, or off"),
-	TEXT_SETTING(11, "logical-retry-limit", "N",
+	TEXT_SETTING(LOGICAL_RETRY_LIMIT, "logical-retry-limit", "N",
 		     "Freescale: retries of a message, or off"),
-	TEXT_SETTING(12, "port-writes", "here|keep|ID",
+	TEXT_SETTING(PORT_WRITES, "port-writes", "here|keep|ID",
 		     "where the device reports to"),
-	TEXT_SETTING(13, "poll", "TIME",
+	TEXT_SETTING(POLL, "poll", "TIME",
 		     "have the driver poll the port, or off"),
 	{ "unconfirmed", NULL, "write fields that no primary source confirms",
 	  VALUE_FLAG, .value = &unconfirmed },
@@ -142,6 +160,27 @@ struct order {
 	unsigned int flags;
 };
 
+/* Each may be a step towards something sensible, so none is refused. */
+static void warn_of_result(const struct place *place)
+{
+	const struct riovc_snapshot *snapshot = &place->snapshot;
+	const double response = riovc_link_value(snapshot,
+						 RIOVC_LINK_RESPONSE_TIMEOUT);
+	const double link = riovc_link_value(snapshot, RIOVC_LINK_TIMEOUT);
+
+	if ((texts[DEGRADED] || texts[FAILED]) && !texts[ERRORS] &&
+	    !texts[PRESET] &&
+	    !(snapshot->regs[RIOVC_SNAP_RATE_ENABLE] & REG_DETECT_SERIAL))
+		message_print(
+			"%s counts no error yet; add --errors or --preset",
+			place->name);
+	if ((texts[LINK_TIMEOUT] || texts[RESPONSE_TIMEOUT]) && response >= 0 &&
+	    response <= link)
+		message_print(
+			"%s now gives a request up before its link can recover; set link-timeout below response-timeout",
+			place->name);
+}
+
 static int apply_to(struct survey *survey, struct place *place,
 		    const struct riovc_err_settings *wanted,
 		    const struct order *order)
@@ -161,9 +200,10 @@ static int apply_to(struct survey *survey, struct place *place,
 					STATUS_FAILED,
 				"%s: %s", place->name, riovc_last_error());
 
+	warn_of_result(place);
 	record = add_record(order->ports);
 	put_text(record, "port", place->name);
-	put_flag(record, "armed", place->snapshot.regs[RIOVC_SNAP_RATE_ENABLE]);
+	put_flag(record, "armed", survey_is_armed(&place->snapshot));
 	err_put_settings(record, &place->snapshot);
 	return STATUS_DONE;
 }

@@ -23,8 +23,9 @@ static void add_end(struct json_object *ends, struct survey *survey,
 	const struct riovc_snapshot *snapshot = read ? &place->snapshot :
 						       &nothing;
 	/* A counter that is not armed stays 0, whatever befalls the link. */
-	const struct riovc_snapshot *counted =
-		snapshot->regs[RIOVC_SNAP_RATE_ENABLE] ? snapshot : &nothing;
+	const struct riovc_snapshot *counted = survey_is_armed(snapshot) ?
+						       snapshot :
+						       &nothing;
 	const char *state = place ? sight_name(place->sight) : NULL;
 
 	put_text(end, "port", place ? place->name : NULL);

@@ -14,6 +14,7 @@ static bool unattended;
 static u64 up_to = UNSET;
 static struct repair_watch watch = {
 	.order.partner_port = UNSET,
+	.order.partner_pcr = UNSET,
 	.interval_ms = UNSET,
 	.count = UNSET,
 	.seconds_ms = UNSET,
@@ -26,6 +27,8 @@ static const struct setting settings[] = {
 	{ "partner-port", "PORT",
 	  "the port at the other end, if there is no plan", VALUE_NUMBER,
 	  .value = &watch.order.partner_port, .max = RIOVC_PORT_ENTRY - 1 },
+	{ "partner-pcr", "VALUE", "the usual PnPCR of a partner that drains",
+	  VALUE_NUMBER, .value = &watch.order.partner_pcr, .max = U32_MAX },
 	{ "auto", NULL, "stay, and repair links whenever they break",
 	  VALUE_FLAG, .value = &unattended },
 	{ "evidence", "DIR",
@@ -81,6 +84,10 @@ static int recover(char **operands)
 		return complain(
 			STATUS_USAGE,
 			"--evidence, --interval, --count and --seconds need --auto");
+	if (watch.order.partner_pcr != UNSET && !operands[0])
+		return complain(STATUS_USAGE,
+				"--partner-pcr needs the link's NODE/PORT");
+	watch.order.insists = !unattended;
 	if (up_to == UNSET)
 		up_to = unattended ? RIOVC_REMEDY_RESET : RIOVC_REMEDY_REALIGN;
 	watch.order.last = up_to;

@@ -73,6 +73,11 @@ static struct riovc_recovery describe(const struct place *near,
 
 	if (order->partner_port != UNSET)
 		recovery.partner.port = order->partner_port;
+	if (order->partner_pcr != UNSET || far->has_pcr)
+		recovery.flags |= RIOVC_RECOVER_PCR;
+	recovery.partner_pcr = order->partner_pcr != UNSET ?
+				       order->partner_pcr :
+				       far->pcr;
 	recovery.partner_block = REG_GET(REG_BLOCK_NEXT, block);
 	if (block ? block & REG_BLOCK_MAP2 :
 		    far->node && !strncmp(far->node->part->name, "rxs",
@@ -106,31 +111,67 @@ static enum riovc_remedy last_remedy(const struct repair_order *order,
 		       min_t(u32, order->last, RIOVC_REMEDY_RETRAIN);
 }
 
+/* Then it is the partner that is silent, and it may only be starting. */
+static bool is_sound(const struct survey *survey, const struct place *near)
+{
+	struct riovc_link_answer answer;
+	struct riovc_snapshot snapshot;
+
+	return !riovc_snapshot_take(survey->mport, &near->site, &snapshot) &&
+	       riovc_link_passes(&snapshot) &&
+	       !riovc_link_probe(survey->mport, &near->site, &answer) &&
+	       answer.aligned;
+}
+
+static char *explain_silence(const struct place *far)
+{
+	const bool freescale = far->node && !far->has_pcr &&
+			       (far->node->part->identity &
+				REG_IDENTITY_VENDOR) ==
+				       REG_IDENTITY_VENDOR_FREESCALE;
+
+	return format_text(
+		"the link is sound, but %s does not answer; check that it has started, and the routes back%s",
+		far->name,
+		freescale ? ". If it drains, give --partner-pcr" : "");
+}
+
 /* Returns why it failed, or NULL. @total sums what the tries did. */
 static char *escalate(struct survey *survey, const struct repair_order *order,
 		      const struct place *near, struct riovc_recovery *total)
 {
 	struct riovc_recovery recovery = describe(near, order);
+	char *why = NULL;
+	bool sound;
 	int error;
 
 	for (;; recovery.remedy++) {
 		error = recover_undisturbed(survey->mport, &recovery);
+		free(why);
+		why = error ? format_text(
+				      "%s%s", riovc_last_error(),
+				      error == -EDESTADDRREQ ?
+					      "; give --partner-port, or a plan" :
+					      "") :
+			      NULL;
+		sound = error == -EIO &&
+			!(recovery.flags & RIOVC_RECOVER_DETOUR) &&
+			is_sound(survey, near);
 		total->remedy = recovery.remedy;
 		total->repaired |= recovery.repaired;
 		total->discarded += recovery.discarded;
 		total->requests += recovery.requests;
 		total->passes += recovery.passes;
 		if (recovery.remedy >= last_remedy(order, near->partner) ||
+		    (sound && !order->insists) ||
 		    (error != -EIO && error != -ETIMEDOUT &&
 		     error != -ENETDOWN))
 			break;
 	}
-	if (!error)
-		return NULL;
-	return format_text("%s%s", riovc_last_error(),
-			   error == -EDESTADDRREQ ?
-				   "; give --partner-port, or a plan" :
-				   "");
+	if (!sound)
+		return why;
+	free(why);
+	return explain_silence(near->partner);
 }
 
 static char *obstacle(struct survey *survey, const struct repair_order *order,

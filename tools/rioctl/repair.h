@@ -10,6 +10,8 @@ struct repair_order {
 	struct place *place; /* either end */
 	enum riovc_remedy last; /* the harshest that may be tried */
 	u64 partner_port; /* or UNSET */
+	u64 partner_pcr; /* or UNSET */
+	bool insists; /* on harsh remedies, even where the link looks sound */
 	bool named; /* by the user, who so accepts what befalls the partner */
 };
 

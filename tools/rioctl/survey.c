@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <common/parts.h>
+#include <common/snapshot.h>
 #include <riovc/riovc.h>
 
 #include "tools/rioctl/message.h"
@@ -56,7 +57,10 @@ static bool is_blocked(struct place *place)
 		return false;
 
 	place->obstacle = before->obstacle ?: before;
-	before = place->obstacle;
+	if (before->obstacle) {
+		give_up(place, SIGHT_BLOCKED, must(strdup(before->why)));
+		return true;
+	}
 	give_up(place, SIGHT_BLOCKED,
 		before->sight == SIGHT_READ ?
 			format_text("the way there is through %s, which is %s",
@@ -65,6 +69,26 @@ static bool is_blocked(struct place *place)
 					    &before->snapshot))) :
 			format_text("the way there is through %s: %s",
 				    before->name, before->why));
+	return true;
+}
+
+/* A link-request is safe where a read is not. */
+static bool is_unsafe(const struct survey *survey, struct place *place)
+{
+	const struct place *own = survey->places[0];
+	struct riovc_link_answer answer;
+
+	if (predecessor(place) != own || !snapshot_is_unproved(&own->snapshot))
+		return false;
+	if (!survey->never_probes &&
+	    !riovc_link_probe(survey->mport, &own->site, &answer) &&
+	    answer.aligned)
+		return false;
+	place->obstacle = own;
+	give_up(place, SIGHT_BLOCKED,
+		format_text(
+			"the way there is through %s, whose ackIDs may disagree with its partner's",
+			own->name));
 	return true;
 }
 
@@ -105,13 +129,29 @@ static bool is_wrong_part(const struct place *place)
 	       (part->identity ^ regs[RIOVC_SNAP_IDENTITY]) & mask;
 }
 
+/* The plan's other endpoint that has answered in this one's stead, or NULL. */
+static const struct plan_node *impostor_at(const struct place *place)
+{
+	const u32 base = place->snapshot.regs[RIOVC_SNAP_BASE_ID];
+	const struct plan_node *node;
+
+	if (!place->node || !place->via ||
+	    place->node->part->kind == PART_SWITCH)
+		return NULL;
+	node = plan_node_by_id(target.plan,
+			       target.plan->id_bits == 16 ?
+				       base & REG_BASE_ID_16 :
+				       REG_GET(REG_BASE_ID_8, base));
+	return node == place->node ? NULL : node;
+}
+
 static void read_place(struct survey *survey, struct place *place)
 {
 	if (place->site.flags & RIOVC_SITE_REMOTE && !place->via) {
 		give_up(place, SIGHT_NO_ROUTE,
 			format_text(
 				"by the plan, no route from here leads there"));
-	} else if (is_blocked(place)) {
+	} else if (is_blocked(place) || is_unsafe(survey, place)) {
 		return;
 	} else if (take(survey, place)) {
 		give_up(place, SIGHT_SILENT,
@@ -122,8 +162,16 @@ static void read_place(struct survey *survey, struct place *place)
 				"the plan has a %s there, but the identity 0x%08x answers",
 				place->node->part->name,
 				place->snapshot.regs[RIOVC_SNAP_IDENTITY]));
+	} else if (impostor_at(place)) {
+		give_up(place, SIGHT_WRONG_PART,
+			format_text(
+				"what answers has the id of %s; check the routes",
+				impostor_at(place)->name));
 	} else {
 		give_up(place, SIGHT_READ, NULL);
+		place->has_pcr = riovc_snapshot_has(&place->snapshot,
+						    RIOVC_SNAP_PCR);
+		place->pcr = place->snapshot.regs[RIOVC_SNAP_PCR];
 		if (!survey->approaches && place == survey->places[1])
 			survey_meet_partner(survey);
 	}

@@ -10,6 +10,7 @@
 #ifndef RIOCTL_SURVEY_H
 #define RIOCTL_SURVEY_H
 
+#include <common/regs.h>
 #include <riovc/link.h>
 
 #include "tools/rioctl/target.h"
@@ -36,7 +37,9 @@ struct place {
 	struct riovc_site site;
 	struct riovc_snapshot snapshot;
 	u32 index; /* in the survey */
+	u32 pcr; /* as it last was: a port that drains cannot be asked */
 	enum sight sight;
+	bool has_pcr;
 	bool shy; /* it is read only once this is cleared */
 };
 
@@ -47,6 +50,7 @@ struct survey {
 	struct place **places; /* nearest first; the first is the mport's own */
 	u32 count; /* without a plan, reading the partner may add to it */
 	struct approach *approaches; /* private; by the plan's node */
+	bool never_probes; /* so an unproved link blocks the way */
 };
 
 /*
@@ -71,6 +75,12 @@ bool survey_read(struct survey *survey, struct place *place);
 int survey_need(struct survey *survey, struct place *place);
 /* Make every place untried again. */
 void survey_forget(struct survey *survey);
+
+/* Hot-swap events may be enabled too, and count nothing. */
+static inline bool survey_is_armed(const struct riovc_snapshot *snapshot)
+{
+	return snapshot->regs[RIOVC_SNAP_RATE_ENABLE] & ~REG_DETECT_HOT_SWAP;
+}
 
 /* True of one end of each link: the nearer. */
 static inline bool survey_leads(const struct place *place)
