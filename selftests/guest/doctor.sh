@@ -32,9 +32,15 @@ unloaded() {
 	finds "$1 this machine"
 }
 
+# The core cannot be unloaded, so this hides it.
+no_core() {
+	mount -t tmpfs none /sys/bus
+	finds 'no-core this machine'
+}
+
 check 'without privilege it says so, and checks the rest' unprivileged
 check 'a mailbox that rio_cm holds is named' taken
 check 'so is the lack of riovc.ko' unloaded no-driver riovc
 check 'and of an mport' unloaded no-mport riovc_sim
-check 'and of the RapidIO core' unloaded no-core idtcps idt_gen2 idt_gen3 rapidio
+check 'and of the RapidIO core' no_core
 finish

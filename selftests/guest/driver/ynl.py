@@ -145,6 +145,8 @@ def an_event_reaches_a_subscriber_and_the_history():
         family.do("watch-del", far)
         raise AssertionError("it was still watched")
 
+    # It can subscribe only on a socket that has sent nothing.
+    family = YnlFamily(SPEC, "")
     family.ntf_subscribe("events")
     subprocess.run(["rioctl", "sim", "link", "a/0", "down"], check=True)
     events = []
