@@ -181,13 +181,13 @@ struct riovc_core {
 	u32 last_endpoint;
 	u32 binding_count;
 
+	u32 grants[RIOVC_GRANTS_MAX];
+	u32 grant_count;
+
 	struct list_head watched; /* peers that owe us a sign of life */
 	struct list_head bells; /* peers to ring, one at a time */
 	struct riovc_peer *ringing;
 	struct riovc_peer *last_heard;
-
-	u32 grants[RIOVC_GRANTS_MAX];
-	u32 grant_count;
 
 	struct list_head windows;
 	struct raw_core raw;

@@ -141,11 +141,13 @@ static void schedule_from(struct riovc_core *core, u64 earliest)
 	u64 next = WATCH_NEVER;
 	u32 i;
 
+	if (watcher->stopped)
+		return;
 	list_for_each_entry(watch, &watcher->watches, node)
 		next = min_t(u64, next, next_look(watcher, watch));
 	for (i = 0; i < watcher->injection_count && !watcher->holder; i++)
 		next = min_t(u64, next, watcher->injections[i].off_at);
-	if (next != WATCH_NEVER && !watcher->stopped)
+	if (next != WATCH_NEVER)
 		core->ops->request_watch(core->host,
 					 max_t(u64, next, earliest));
 }

@@ -75,10 +75,11 @@ static bool is_blocked(struct place *place)
 /* A link-request is safe where a read is not. */
 static bool is_unsafe(const struct survey *survey, struct place *place)
 {
-	const struct place *own = survey->places[0];
+	const struct place *own = place->via;
 	struct riovc_link_answer answer;
 
-	if (predecessor(place) != own || !snapshot_is_unproved(&own->snapshot))
+	if (!own || own->via || predecessor(place) != own ||
+	    !snapshot_is_unproved(&own->snapshot))
 		return false;
 	if (!survey->never_probes &&
 	    !riovc_link_probe(survey->mport, &own->site, &answer) &&
