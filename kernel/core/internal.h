@@ -149,12 +149,6 @@ enum backlog {
 };
 
 struct riovc_core {
-	struct env_lock lock;
-	/*
-	 * Keeps a queue alive for riovc_endpoint_ready(), whose caller may hold
-	 * locks that notify() takes. Nothing is taken within it.
-	 */
-	struct env_lock queues_lock;
 	const struct riovc_core_ops *ops;
 	void *host;
 	struct riovc_core_config config;
@@ -162,6 +156,14 @@ struct riovc_core {
 
 	enum mailbox_state state;
 	enum backlog backlog;
+
+	struct env_lock lock;
+	/*
+	 * Keeps a queue alive for riovc_endpoint_ready(), whose caller may hold
+	 * locks that notify() takes. Nothing is taken within it.
+	 */
+	struct env_lock queues_lock;
+
 	bool stopped;
 	bool detached; /* it has stopped, and no longer calls the host */
 	bool ever_opened;

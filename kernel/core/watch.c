@@ -333,27 +333,30 @@ void riovc_watcher_leave(struct riovc_endpoint *endpoint)
 	if (watcher->holder == endpoint)
 		let_go(core);
 	env_mutex_lock(&watcher->mutex);
+	riovc_injections_leave(endpoint);
+	riovc_watcher_schedule(core);
+	/* The timer is now soon enough for the requests that remain. */
 	list_for_each_entry_safe(watch, next, &watcher->watches, node)
 		if (drop_request(watch, endpoint))
 			settle(watcher, watch);
-	riovc_injections_leave(endpoint);
-	riovc_watcher_schedule(core);
 	env_mutex_unlock(&watcher->mutex);
 }
 
 void riovc_watcher_stop(struct riovc_core *core, bool removed)
 {
 	struct watcher *watcher = &core->watcher;
+	const bool held = watcher->holder;
 	struct watch *watch, *next;
 
 	env_mutex_lock(&watcher->mutex);
 	watcher->stopped = true;
+	watcher->holder = NULL;
 	riovc_injections_end(core, WATCH_NEVER, !removed);
 	watcher->injection_count = 0;
 	list_for_each_entry_safe(watch, next, &watcher->watches, node)
 		if (watch != &watcher->own)
 			remove_watch(watch);
 	env_mutex_unlock(&watcher->mutex);
-	if (watcher->holder)
-		let_go(core);
+	if (held)
+		core->ops->hold_handler(core->host, false);
 }
