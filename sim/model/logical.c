@@ -175,7 +175,7 @@ void model_not_taken(struct model_node *sender,
 	} else if (device && flight->cargo == CARGO_READ &&
 		   !device->type->read) {
 		model_target_objects(sender, flight, REG_LOGICAL_UNSUPPORTED);
-	} else if (packet->outcome == OUTCOME_ERROR &&
+	} else if (flight->target && packet->outcome == OUTCOME_ERROR &&
 		   model_vendor(flight->target) == REG_IDENTITY_VENDOR_TI) {
 		model_target_objects(sender, flight, REG_LOGICAL_TI_DMA_ACCESS);
 	}
