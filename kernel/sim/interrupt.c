@@ -108,7 +108,11 @@ static void handle_far(void *argument)
 
 	/* Fully ordered, so a raise that finds the bit set is served below. */
 	test_and_clear_bit(0, &port->far_pending);
-	handle_interrupt(port);
+	/* A CPU that leaves its idle loop makes the queued calls as a task. */
+	if (in_hardirq())
+		handle_interrupt(port);
+	else
+		irq_work_queue(&port->near_interrupt);
 }
 
 static void handle_work(struct work_struct *work)

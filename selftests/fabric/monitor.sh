@@ -178,7 +178,8 @@ live_in_a_pipe() {
 	arm host/0
 	start -j --live --all --interval 0.05
 	strike host/0 20
-	await holds 'any(.ports[0] | .per_second > 0) and (last.ports[0] | .per_second == 0 and .counter == 20)' out
+	await holds 'any(.ports[0] | .per_second > 0) and
+		(last.ports[0] | .per_second == 0 and .counter == 20 and .events > 0)' out
 	stop
 	holds 'first.ports | length == 10 and (.[0] | .port == "host/0" and .per_second == null)' out
 	holds 'last.ports[0] | .state == "degraded" and .events > 0 and .errors == ["packet-crc"]' out
