@@ -14,24 +14,6 @@
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789" \
 	"_-./:,+@"
 
-void append_owned(char **text, char *piece)
-{
-	char *before = *text;
-
-	*text = format_text("%s%s", before ?: "", piece);
-	free(before);
-	free(piece);
-}
-
-void append(char **text, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	append_owned(text, format_list(format, arguments));
-	va_end(arguments);
-}
-
 void roll_add(struct roll *roll, const char *name)
 {
 	if (roll->count++ < ROLL_NAMES_MAX)

@@ -5,11 +5,6 @@
 
 #include "tools/doctor/evidence.h"
 
-/* *@text may be NULL. */
-__printf(2, 3) void append(char **text, const char *format, ...);
-/* The same with all of @piece, which it frees. */
-void append_owned(char **text, char *piece);
-
 /* Up to a few names, and a count of the rest. */
 struct roll {
 	char *text;

@@ -99,6 +99,24 @@ void message_set_transient(const char *line)
 	showing = line;
 }
 
+void append_owned(char **text, char *piece)
+{
+	char *before = *text;
+
+	*text = format_text("%s%s", before ?: "", piece);
+	free(before);
+	free(piece);
+}
+
+void append(char **text, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	append_owned(text, format_list(format, arguments));
+	va_end(arguments);
+}
+
 void message_print_list(const char *format, va_list arguments)
 {
 	char *text = format_list(format, arguments);

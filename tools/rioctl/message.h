@@ -31,4 +31,9 @@ void *must(void *pointer);
 __printf(1, 2) char *format_text(const char *format, ...);
 __printf(1, 0) char *format_list(const char *format, va_list arguments);
 
+/* *@text may be NULL. */
+__printf(2, 3) void append(char **text, const char *format, ...);
+/* The same with all of @piece, which it frees. */
+void append_owned(char **text, char *piece);
+
 #endif
