@@ -11,6 +11,7 @@
 #include <riovc/riovc.h>
 
 #include "tools/doctor/gather.h"
+#include "tools/rioctl/channel.h"
 #include "tools/rioctl/message.h"
 
 #define CORE_PATH "/sys/bus/rapidio"
@@ -27,14 +28,6 @@ struct gathering {
 	const struct gather_options *options;
 	s32 mport_index; /* whose history is being listed */
 };
-
-static u64 now(clockid_t clock)
-{
-	struct timespec time;
-
-	clock_gettime(clock, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
 
 static int open_mport(u32 index, struct riovc_mport **mport)
 {
@@ -152,13 +145,8 @@ static void send_probe(const struct survey *survey, const struct place *place,
 
 static const struct plan_node *node_of(const struct seen_mport *mport)
 {
-	const struct plan_node *node;
+	const struct plan_node *node = target_node_of(mport->name, mport->id);
 
-	if (!target.plan)
-		return NULL;
-	node = plan_node_by_name(target.plan, mport->name);
-	if (!node && mport->id >= 0)
-		node = plan_node_by_id(target.plan, mport->id);
 	return node && part_is_mport(node->part) ? node : NULL;
 }
 
@@ -391,7 +379,7 @@ static int finish(struct gathering *gathering)
 	}
 	if (plan && globals.plan)
 		evidence->plan_option = escape_text(globals.plan, false);
-	evidence->time = now(CLOCK_REALTIME);
+	evidence->time = wall_ns();
 	return add_histories(gathering) ?:
 		       evidence_connect(evidence, "the evidence");
 }
@@ -427,7 +415,7 @@ static int take_samples(const struct gathering *gathering)
 				       .tv_nsec = pause % NSEC_PER_SEC };
 	struct evidence *evidence = gathering->evidence;
 	int status = first_sample(gathering);
-	const u64 start = now(CLOCK_MONOTONIC);
+	const u64 start = clock_ns();
 	bool slow;
 
 	if (status)
@@ -435,10 +423,10 @@ static int take_samples(const struct gathering *gathering)
 	read_places(gathering, gathering->options->probe);
 	place_mports(gathering);
 	/* A read that gets no answer can hold a processor for seconds. */
-	slow = now(CLOCK_MONOTONIC) - start > NSEC_PER_SEC;
+	slow = clock_ns() - start > NSEC_PER_SEC;
 	do {
 		nanosleep(&wait, NULL);
-		evidence->interval = now(CLOCK_MONOTONIC) - start;
+		evidence->interval = clock_ns() - start;
 		status = sample_counters(evidence);
 	} while (!status && evidence->interval < STUCK_NS &&
 		 any_is_stuck(evidence));

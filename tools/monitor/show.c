@@ -9,6 +9,7 @@
 #include <riovc/decode.h>
 
 #include "tools/monitor/show.h"
+#include "tools/rioctl/channel.h"
 #include "tools/rioctl/explain.h"
 #include "tools/rioctl/message.h"
 
@@ -23,14 +24,6 @@
 #define FRAME_OTHER_LINES 5
 #define FRAME_SIZE_MAX 0x10000
 #define DEFAULT_ROWS 24
-
-static u64 wall_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
 
 static void put_owned(struct json_object *record, const char *key, char *text)
 {
@@ -74,15 +67,10 @@ static void put_errors(struct json_object *record, const char *key,
 		attach(record, key, names);
 		return;
 	}
-	for (size_t i = 0; i < json_object_array_length(names); i++) {
-		char *before = text;
-
-		text = format_text(
-			"%s%s%s", before ?: "", before ? "," : "",
-			json_object_get_string(
-				json_object_array_get_idx(names, i)));
-		free(before);
-	}
+	for (size_t i = 0; i < json_object_array_length(names); i++)
+		append(&text, "%s%s", i ? "," : "",
+		       json_object_get_string(
+			       json_object_array_get_idx(names, i)));
 	put_text(record, key, text);
 	free(text);
 	json_object_put(names);

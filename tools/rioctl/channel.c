@@ -53,12 +53,22 @@ const struct setting channel_settings[] = {
 	{}
 };
 
-u64 clock_ns(void)
+static u64 read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+u64 clock_ns(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+u64 wall_ns(void)
+{
+	return read_clock(CLOCK_REALTIME);
 }
 
 int channel_check_name(const char *name)

@@ -120,16 +120,23 @@ int target_choose_listing(int *index)
 	return status;
 }
 
-const struct plan_node *target_local_node(void)
+const struct plan_node *target_node_of(const char *name, s32 id)
 {
 	const struct plan_node *node;
 
 	if (!target.plan)
 		return NULL;
-	node = plan_node_by_name(target.plan, target.local->name);
-	if (!node && target.local->id >= 0)
-		node = plan_node_by_id(target.plan, target.local->id);
+	node = plan_node_by_name(target.plan, name);
+	if (!node && id >= 0)
+		node = plan_node_by_id(target.plan, id);
 	return node;
+}
+
+const struct plan_node *target_local_node(void)
+{
+	return target.plan ?
+		       target_node_of(target.local->name, target.local->id) :
+		       NULL;
 }
 
 const char *target_peer_name(int id)

@@ -37,6 +37,7 @@ int target_choose_listing(int *index);
 /* Each gives NULL if there is none. */
 const struct local_mport *target_mport_by_index(u32 index);
 const struct local_mport *target_mport_by_id(u32 id);
+const struct plan_node *target_node_of(const char *name, s32 id);
 const struct plan_node *target_local_node(void);
 const char *target_peer_name(int id);
 
