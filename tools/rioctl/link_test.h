@@ -10,11 +10,11 @@
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/output.h"
 #include "tools/rioctl/raw.h"
+#include "tools/rioctl/signals.h"
 #include "tools/rioctl/survey.h"
 
 /* From now on a signal only asks for an end, so that settings are put back. */
 void interruption_catch(void);
-bool interrupted(void);
 
 /*
  * Counting errors, which ports do only in 8 bits and only if armed

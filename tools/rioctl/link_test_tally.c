@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Borrowing ports' error counters for a while. */
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include <riovc/decode.h>
@@ -14,33 +12,13 @@
 /* An error between reading and emptying is lost, so that is put off. */
 #define EMPTY_FROM 64
 
-static atomic_bool signalled;
-
-static void note_signal(int number)
-{
-	signalled = true;
-}
-
 void interruption_catch(void)
 {
-	static const int endings[] = { SIGHUP,	SIGINT,	 SIGQUIT,
-				       SIGPIPE, SIGTERM, SIGALRM,
-				       SIGUSR1, SIGUSR2, SIGXCPU };
-	const struct sigaction action = { .sa_handler = note_signal,
-					  .sa_flags = SA_RESTART };
+	static const int endings[] = { SIGHUP,	SIGINT,	 SIGQUIT, SIGPIPE,
+				       SIGTERM, SIGALRM, SIGUSR1, SIGUSR2,
+				       SIGXCPU, 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		struct sigaction before;
-
-		sigaction(endings[i], NULL, &before);
-		if (before.sa_handler != SIG_IGN)
-			sigaction(endings[i], &action, NULL);
-	}
-}
-
-bool interrupted(void)
-{
-	return signalled;
+	signals_note(endings, SA_RESTART);
 }
 
 void tally_add(struct tally *tally, struct place *place)
@@ -132,13 +110,9 @@ static char *error_names(u32 detect)
 
 	for (u32 mask = BIT(31); mask; mask >>= 1) {
 		const struct riovc_error_type *type = riovc_port_error(mask);
-		char *before = names;
 
-		if (!(detect & mask) || !type)
-			continue;
-		names = format_text("%s%s%s", before ?: "", before ? "," : "",
-				    type->name);
-		free(before);
+		if (detect & mask && type)
+			append(&names, "%s%s", names ? "," : "", type->name);
 	}
 	return names;
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -11,6 +10,7 @@
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/raw.h"
+#include "tools/rioctl/signals.h"
 #include "tools/rioctl/target.h"
 
 #define ADDRESS_END (1ULL << RIOVC_ADDRESS_BITS)
@@ -142,26 +142,10 @@ int raw_parse_info(const struct raw_peer *peer, const char *text, u64 *info)
 	return STATUS_DONE;
 }
 
-static _Atomic int signalled;
-
-static void note_signal(int number)
-{
-	signalled = true;
-}
-
 void raw_ready(void)
 {
-	static const int endings[] = { SIGHUP, SIGINT, SIGTERM };
 	/* A second signal ends a listener whose output is blocked. */
-	const struct sigaction action = {
-		.sa_handler = note_signal, .sa_flags = SA_RESTART | SA_RESETHAND
-	};
-	struct sigaction before;
-
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		if (!sigaction(endings[i], NULL, &before) &&
-		    before.sa_handler != SIG_IGN)
-			sigaction(endings[i], &action, NULL);
+	signals_note(usual_endings, SA_RESTART | SA_RESETHAND);
 	fputs("ready\n", stderr);
 }
 
@@ -169,7 +153,7 @@ int raw_patience(u64 since_ns, u64 limit_ms)
 {
 	const u64 waited_ms = (clock_ns() - since_ns) / NSEC_PER_MSEC;
 
-	if (signalled || waited_ms >= limit_ms)
+	if (interrupted() || waited_ms >= limit_ms)
 		return 0;
 	return (int)min_t(u64, limit_ms - waited_ms, CHANNEL_TICK_MS);
 }

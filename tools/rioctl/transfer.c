@@ -8,6 +8,7 @@
 
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/output.h"
+#include "tools/rioctl/signals.h"
 #include "tools/rioctl/target.h"
 #include "tools/rioctl/transfer.h"
 
@@ -48,15 +49,10 @@ static void set_timer(long interval_ms)
  */
 static void catch_signals(void)
 {
-	static const int endings[] = { SIGHUP, SIGINT, SIGTERM };
 	const struct sigaction action = { .sa_handler = note_signal };
-	struct sigaction before;
 	sigset_t timer;
 
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		if (!sigaction(endings[i], NULL, &before) &&
-		    before.sa_handler != SIG_IGN)
-			sigaction(endings[i], &action, NULL);
+	signals_handle(usual_endings, &action);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 
