@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include <common/regs.h>
-
 #include <common/snapshot.h>
 
 #include "tools/doctor/diagnosis.h"

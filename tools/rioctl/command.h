@@ -5,13 +5,13 @@
 
 #include <common/base.h>
 
+/* For a macro that stands for several arguments, or entries of a table. */
+#define LIST(...) __VA_ARGS__
+
 /*
  * Unless it says otherwise, a function of rioctl that returns int returns one
  * of these, and has already told the user about a failure.
  */
-/* For a macro that stands for several arguments, or entries of a table. */
-#define LIST(...) __VA_ARGS__
-
 enum status {
 	STATUS_DONE,
 	STATUS_USAGE, /* or unreadable input */

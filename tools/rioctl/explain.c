@@ -43,8 +43,10 @@ static void add_error(struct json_object *list, const char *layer, u32 mask,
 void explain_errors(struct json_object *list,
 		    const struct riovc_snapshot *snapshot)
 {
+	const u32 errors = snapshot_errors(snapshot);
+
 	for (u32 mask = TOP_BIT; mask; mask >>= 1)
-		if (snapshot_errors(snapshot) & mask)
+		if (errors & mask)
 			add_error(list, "link", mask,
 				  known(riovc_port_error(mask)));
 	for (u32 mask = TOP_BIT; mask; mask >>= 1)

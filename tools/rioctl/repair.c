@@ -136,42 +136,53 @@ static char *explain_silence(const struct place *far)
 		freescale ? ". If it drains, give --partner-pcr" : "");
 }
 
+static char *explain_failure(int error)
+{
+	return format_text("%s%s", riovc_last_error(),
+			   error == -EDESTADDRREQ ?
+				   "; give --partner-port, or a plan" :
+				   "");
+}
+
+static void add_up(struct riovc_recovery *total,
+		   const struct riovc_recovery *recovery)
+{
+	total->remedy = recovery->remedy;
+	total->repaired |= recovery->repaired;
+	total->discarded += recovery->discarded;
+	total->requests += recovery->requests;
+	total->passes += recovery->passes;
+}
+
 /* Returns why it failed, or NULL. @total sums what the tries did. */
 static char *escalate(struct survey *survey, const struct repair_order *order,
 		      const struct place *near, struct riovc_recovery *total)
 {
 	struct riovc_recovery recovery = describe(near, order);
-	char *why = NULL;
-	bool sound;
-	int error;
 
 	for (;; recovery.remedy++) {
-		error = recover_undisturbed(survey->mport, &recovery);
+		const int error = recover_undisturbed(survey->mport, &recovery);
+		bool last = recovery.remedy >=
+				    last_remedy(order, near->partner) ||
+			    (error != -EIO && error != -ETIMEDOUT &&
+			     error != -ENETDOWN);
+		char *why;
+
+		add_up(total, &recovery);
+		if (!error)
+			return NULL;
+		/* Now, since is_sound() may leave another error. */
+		why = explain_failure(error);
+		if (error == -EIO && !(recovery.flags & RIOVC_RECOVER_DETOUR) &&
+		    is_sound(survey, near)) {
+			free(why);
+			why = explain_silence(near->partner);
+			last |= !order->insists;
+		}
+		if (last)
+			return why;
 		free(why);
-		why = error ? format_text(
-				      "%s%s", riovc_last_error(),
-				      error == -EDESTADDRREQ ?
-					      "; give --partner-port, or a plan" :
-					      "") :
-			      NULL;
-		sound = error == -EIO &&
-			!(recovery.flags & RIOVC_RECOVER_DETOUR) &&
-			is_sound(survey, near);
-		total->remedy = recovery.remedy;
-		total->repaired |= recovery.repaired;
-		total->discarded += recovery.discarded;
-		total->requests += recovery.requests;
-		total->passes += recovery.passes;
-		if (recovery.remedy >= last_remedy(order, near->partner) ||
-		    (sound && !order->insists) ||
-		    (error != -EIO && error != -ETIMEDOUT &&
-		     error != -ENETDOWN))
-			break;
 	}
-	if (!sound)
-		return why;
-	free(why);
-	return explain_silence(near->partner);
 }
 
 static char *obstacle(struct survey *survey, const struct repair_order *order,
