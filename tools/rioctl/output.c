@@ -129,16 +129,13 @@ void put_names(struct json_object *record, const char *key, u32 bits,
 
 	for (u32 bit = 1U << 31; bit; bit >>= 1) {
 		const char *word = bits & bit ? name(bit) : NULL;
-		char *before = text;
 
 		if (!word)
 			continue;
 		if (json_object_array_add(names,
 					  must(json_object_new_string(word))))
 			must(NULL);
-		text = format_text("%s%s%s", before ?: "", before ? "," : "",
-				   word);
-		free(before);
+		append(&text, "%s%s", text ? "," : "", word);
 	}
 	put_cell(record, key, names, text ?: must(strdup("-")));
 }
@@ -156,14 +153,10 @@ void put_counters(struct json_object *record, const char *key,
 	char *text = NULL;
 
 	for (unsigned int i = 0; name(i); i++) {
-		char *before = text;
-
 		put_number(counters, name(i), values[i]);
-		if (!values[i])
-			continue;
-		text = format_text("%s%s%s=%" PRIu64, before ?: "",
-				   before ? "," : "", name(i), values[i]);
-		free(before);
+		if (values[i])
+			append(&text, "%s%s=%" PRIu64, text ? "," : "", name(i),
+			       values[i]);
 	}
 	put_cell(record, key, counters, text ?: must(strdup("-")));
 }
@@ -359,12 +352,9 @@ static void print_fields(FILE *stream, struct json_object *record,
 
 	json_object_object_foreach(record, key, value) {
 		char *text = escape_text(cell_text(value), true);
-		char *before = line;
 
-		line = format_text("%s%s%-*s %s", before ?: "",
-				   before ? separator : "", key_width, key,
-				   text);
-		free(before);
+		append(&line, "%s%-*s %s", line ? separator : "", key_width,
+		       key, text);
 		free(text);
 	}
 	fprintf(stream, "%s\n", line ?: "");
