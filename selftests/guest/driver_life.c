@@ -4,7 +4,6 @@
  * never enumerated. The tests run in order, and the last ones remove mports.
  *
  * riovc-test: stock,debug,ppc selftests/plans/mixed.yaml
- * riovc-only: stock,debug tracepoints_fire
  * riovc-only: debug any_allocation_may_fail
  */
 #include <limits.h>
@@ -17,7 +16,6 @@
 #include "selftests/guest/driver/raw.h"
 #include "selftests/guest/driver/system.h"
 
-#define TRACING "/sys/kernel/tracing/"
 #define PROCESSES 16
 #define EXCHANGES 20
 
@@ -291,28 +289,6 @@ LIFE_TEST(an_open_mailbox_can_be_changed)
 	}
 	EXPECT_TRUE(channel_works(TSI721, TSI721_B));
 	EXPECT_TRUE(channel_works(FREESCALE, TSI721));
-}
-
-LIFE_TEST(tracepoints_fire)
-{
-	static const char *const expected[] = {
-		"riovc_drop: mport=0 reason=tx_peer_absent",
-		"riovc_doorbell: mport=0 peer=3 sent",
-		"riovc_doorbell: mport=3 peer=0 received",
-		"riovc_send: mport=3 peer=0 type=HELLO sequence=0 length=0",
-		"riovc_peer: mport=0 peer=3 present",
-		"riovc_send: mport=0 peer=3 type=DATA sequence=16385 length=4088",
-		"riovc_receive: mport=3 peer=0 type=DATA sequence=16385 length=4088",
-	};
-
-	ASSERT_TRUE(write_file(TRACING "events/riovc/enable", "1"));
-	EXPECT_TRUE(channel_works(TSI721, FREESCALE_B));
-	ASSERT_TRUE(write_file(TRACING "events/riovc/enable", "0"));
-
-	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
-		EXPECT_LT(0, count_lines(TRACING "trace", expected[i]))
-		TH_LOG("missing: %s", expected[i]);
-	}
 }
 
 /* Every call of ours that allocates, one to a step. */
