@@ -76,6 +76,20 @@ static inline int part_find(const char *name)
 	return -ENOENT;
 }
 
+/*
+ * How many multicast masks the standard registers reach, with one id counted
+ * for each. Revision 3 switches keep theirs elsewhere.
+ */
+static inline u32 part_masks(const struct part *part)
+{
+	if (part->kind != PART_SWITCH || !strncmp(part->name, "rxs", 3))
+		return 0;
+	return (part->identity & REG_IDENTITY_VENDOR) ==
+			       REG_IDENTITY_VENDOR_TUNDRA ?
+		       8 :
+		       40;
+}
+
 static inline bool part_is_mport(const struct part *part)
 {
 	return part->kind == PART_TSI721 || part->kind == PART_FREESCALE;
