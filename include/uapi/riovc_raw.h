@@ -238,6 +238,38 @@ struct riovc_limits {
 	__u32 alignment;
 };
 
+#define RIOVC_CLAIM_SWITCH 0x01 /* which borrows an endpoint's id */
+#define RIOVC_CLAIM_OURS 0x02 /* it was found through this mport */
+
+/* A device that Linux's RapidIO core has registered, through any mport. */
+struct riovc_claim {
+	__u32 identity;
+	__u32 tag;
+	__u16 destid;
+	__u8 hops;
+	__u8 flags;
+};
+
+#define RIOVC_CLAIMS_ENUMERATED (1U << 0) /* or discovered: it has a net */
+#define RIOVC_CLAIMS_MAILBOX_OPENED (1U << 1) /* any, by any driver */
+#define RIOVC_CLAIMS_BATCH 32
+
+/**
+ * struct riovc_claims - what the kernel would not see change on the fabric
+ * @first: in: how many devices to pass over
+ * @total: of devices
+ * @flags: RIOVC_CLAIMS_*, of the mport itself
+ * @reserved: zero
+ * @devices: those from @first on, as far as @total
+ */
+struct riovc_claims {
+	__u32 first;
+	__u32 total;
+	__u32 flags;
+	__u32 reserved;
+	struct riovc_claim devices[RIOVC_CLAIMS_BATCH];
+};
+
 #define RIOVC_IOC_BUFFER _IOWR(RIOVC_IOC_MAGIC, 0x50, struct riovc_buffer)
 #define RIOVC_IOC_REGISTER _IOWR(RIOVC_IOC_MAGIC, 0x51, struct riovc_register)
 #define RIOVC_IOC_WINDOW _IOWR(RIOVC_IOC_MAGIC, 0x52, struct riovc_window)
@@ -249,6 +281,7 @@ struct riovc_limits {
  * flood, every 128th call sleeps for a millisecond.
  */
 #define RIOVC_IOC_DOORBELL _IOW(RIOVC_IOC_MAGIC, 0x56, struct riovc_doorbell)
+#define RIOVC_IOC_CLAIMS _IOWR(RIOVC_IOC_MAGIC, 0x57, struct riovc_claims)
 
 /*
  * Look at the @submit rings. Never waits for the hardware. Requests that found

@@ -53,6 +53,11 @@ struct riovc_core_ops {
 	/* Has any client of the mport opened it, the core included? */
 	bool (*mailbox_claimed)(void *host, u32 mailbox);
 	/*
+	 * Fill in the devices that the host has registered, and whether it has
+	 * enumerated the mport. NULL for a host that registers none.
+	 */
+	void (*list_claims)(void *host, struct riovc_claims *claims);
+	/*
 	 * Keep the host's own port-write handler off the fabric, and wait for
 	 * one that is running; or let it go. The two alternate.
 	 */
@@ -231,6 +236,7 @@ union riovc_call {
 	struct riovc_subscribe subscribe;
 	struct riovc_limits limits;
 	struct riovc_doorbell doorbell;
+	struct riovc_claims claims;
 	struct riovc_snapshot snapshot;
 	struct riovc_rates rates;
 	struct riovc_watch watch;

@@ -345,7 +345,7 @@ u32 riovc_call_command(u32 nr)
 		RIOVC_IOC_QUEUE,    RIOVC_IOC_SUBSCRIBE, RIOVC_IOC_LIMITS,
 		RIOVC_IOC_DOORBELL, RIOVC_IOC_SNAPSHOT,	 RIOVC_IOC_RATES,
 		RIOVC_IOC_WATCH,    RIOVC_IOC_EVENT,	 RIOVC_IOC_FORGET,
-		RIOVC_IOC_HOLD,	    RIOVC_IOC_INJECT,
+		RIOVC_IOC_HOLD,	    RIOVC_IOC_INJECT,	 RIOVC_IOC_CLAIMS,
 	};
 	unsigned int i;
 
@@ -424,6 +424,8 @@ int riovc_endpoint_call(struct riovc_endpoint *endpoint, u32 command,
 		return get_info(endpoint, &call->info);
 	case RIOVC_IOC_MAINT:
 		return riovc_maintain(endpoint, &call->maint);
+	case RIOVC_IOC_CLAIMS:
+		return riovc_claims(endpoint, &call->claims);
 	case RIOVC_IOC_SETUP:
 		return set_up(endpoint, &call->setup);
 	case RIOVC_IOC_PACE:

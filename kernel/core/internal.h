@@ -275,6 +275,9 @@ int riovc_latch_id(struct riovc_core *core, u16 id);
 int riovc_read_link(struct riovc_core *core, bool *up);
 int riovc_maintain(struct riovc_endpoint *endpoint, struct riovc_maint *maint);
 
+/* claims.c: sleeps. */
+int riovc_claims(struct riovc_endpoint *endpoint, struct riovc_claims *claims);
+
 /* link_calls.c: sleeps. */
 int riovc_call_for_links(struct riovc_endpoint *endpoint, u32 command,
 			 union riovc_call *call);

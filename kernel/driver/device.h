@@ -78,6 +78,12 @@ struct riovc_device {
 	struct kref kref;
 };
 
+/* The mport that registered it; only for comparing. */
+static inline const struct rio_mport *riovc_finder_of(const struct rio_dev *rdev)
+{
+	return rdev->net ? rdev->net->hport : NULL;
+}
+
 /* device.c. @defaults gives each mport the module's parameters. */
 int riovc_devices_init(const struct riovc_core_config *defaults);
 void riovc_devices_exit(void);
@@ -90,6 +96,9 @@ void riovc_device_put(struct riovc_device *device);
 int riovc_mport_attach(struct riovc_device *device, struct rio_mport *mport,
 		       const struct riovc_core_config *defaults);
 void riovc_mport_detach(struct riovc_device *device);
+
+/* claims.c */
+void riovc_claims_list(void *host, struct riovc_claims *claims);
 
 /* doorbell.c */
 int riovc_doorbells_claim(void *host, u16 first, u16 last);

@@ -237,6 +237,7 @@ static const struct riovc_core_ops core_ops = {
 	.release_doorbells = riovc_doorbells_release,
 	.sleep = sleep_for,
 	.mailbox_claimed = mailbox_claimed,
+	.list_claims = riovc_claims_list,
 	.hold_handler = riovc_watch_hold_handler,
 	.announce = riovc_netlink_announce,
 	.request_watch = riovc_watch_request,

@@ -22,11 +22,6 @@ static unsigned int holds;
 /* Releasing that callback does not wait for one that is running. */
 static DECLARE_RWSEM(held_callbacks);
 
-static const struct rio_mport *mport_of(const struct rio_dev *rdev)
-{
-	return rdev->net ? rdev->net->hport : NULL;
-}
-
 /* Removing a device waits for this, so its net is there too. */
 static int consider(struct device *dev, void *context)
 {
@@ -39,7 +34,7 @@ static int consider(struct device *dev, void *context)
 		search->sender.wiped = rdev->pef & RIO_PEF_SWITCH &&
 				       rdev->phys_efptr;
 	search->met = true;
-	if (mport_of(rdev) != search->mport)
+	if (riovc_finder_of(rdev) != search->mport)
 		return 0;
 
 	search->sender.site = (struct riovc_site){ .flags = RIOVC_SITE_REMOTE,
@@ -123,8 +118,9 @@ static int hook(struct device *dev, void *mport)
 	    rdev->pwcback == on_held_port_write)
 		return 0;
 	/* The core repairs only the ports of switches. */
-	return mport_of(rdev) == mport && rdev->pef & RIO_PEF_SWITCH ? -EBUSY :
-								       0;
+	return riovc_finder_of(rdev) == mport && rdev->pef & RIO_PEF_SWITCH ?
+		       -EBUSY :
+		       0;
 }
 
 static int unhook(struct device *dev, void *unused)

@@ -53,6 +53,16 @@ TEST(each_device_describes_its_mport)
 	EXPECT_EQ(-ENOENT, raw_open(&raw, MPORTS));
 }
 
+TEST_F(file, nothing_is_registered_without_a_scan)
+{
+	struct riovc_claims claims = { .total = 1, .flags = ~0U };
+
+	EXPECT_EQ(400, _IOC_SIZE(RIOVC_IOC_CLAIMS));
+	ASSERT_EQ(0, raw_call(&self->raw, RIOVC_IOC_CLAIMS, &claims));
+	EXPECT_EQ(0, claims.total);
+	EXPECT_EQ(0, claims.flags & RIOVC_CLAIMS_ENUMERATED);
+}
+
 TEST(a_device_cannot_be_opened_only_to_read)
 {
 	EXPECT_EQ(-1, open("/dev/riovc0", O_RDONLY));

@@ -98,6 +98,8 @@ DIRECT_TEST(a_grant_gives_the_direct_path_and_no_raw_access)
 	EXPECT_TRUE(raw_blames(&user, "CAP_SYS_RAWIO"));
 	EXPECT_EQ(-EPERM,
 		  area_register(&user, &area, anonymous(PAGE), PAGE, 0));
+	EXPECT_EQ(-EPERM,
+		  raw_call(&user, RIOVC_IOC_CLAIMS, &(struct riovc_claims){}));
 	EXPECT_EQ(-EPERM, area_inbound(&user, &area, ADDRESS, PAGE));
 	EXPECT_EQ(-EPERM,
 		  area_outbound(&user, &area, TSI721_B, ADDRESS, 32 * KIB));
