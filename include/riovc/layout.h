@@ -31,6 +31,12 @@ struct riovc_finding {
 
 typedef void riovc_report_fn(const struct riovc_finding *finding, void *user);
 
+/* Past these, the calls that add give -E2BIG. */
+#define RIOVC_LAYOUT_NODES_MAX 8192U
+#define RIOVC_LAYOUT_LINKS_MAX 16384U
+#define RIOVC_LAYOUT_MULTICASTS_MAX 1024U
+#define RIOVC_LAYOUT_ROUTES_MAX 4096U
+
 /* @id_bits is 8 or 16. */
 int riovc_layout_new(unsigned int id_bits, struct riovc_layout **layout);
 /* Takes NULL. Its tables and fabrics must go first. */
@@ -81,7 +87,10 @@ void riovc_tables_free(struct riovc_tables *tables);
 int riovc_tables_audit(const struct riovc_tables *tables,
 		       riovc_report_fn *report, void *user);
 
-/* The port by which a switch or a DSP sends @id on, or -ENOENT. */
+/*
+ * The port by which a switch or a DSP sends @id on, or -ENOENT. A switch has a
+ * route for a multicast id if it has no mask to spare and needs only one port.
+ */
 int riovc_tables_route(const struct riovc_tables *tables, unsigned int node,
 		       unsigned int id);
 

@@ -29,6 +29,7 @@ struct layout_node {
 	u32 range_count;
 	u32 id; /* LAYOUT_NONE for a switch */
 	u32 flags;
+	u32 joined; /* it is in no multicast of this number or above */
 };
 
 struct layout_link {
@@ -64,11 +65,18 @@ struct riovc_layout {
 	u32 multicast_count;
 	u32 id_bits;
 	u32 host; /* or LAYOUT_NONE */
+	u32 range_count; /* of all nodes */
 };
 
 static inline bool layout_is_switch(const struct layout_node *node)
 {
 	return node->part->kind == PART_SWITCH;
+}
+
+/* The id of a device that has none yet. */
+static inline u32 layout_all_ones(const struct riovc_layout *layout)
+{
+	return BIT(layout->id_bits) - 1;
 }
 
 #endif
