@@ -24,6 +24,12 @@ const struct plan_channel *plan_channel_by_name(const struct plan *plan,
 	return names_find(&plan->store->channels, name);
 }
 
+const struct plan_multicast *plan_multicast_by_name(const struct plan *plan,
+						    const char *name)
+{
+	return names_find(&plan->store->multicasts, name);
+}
+
 const struct plan_node *plan_channel_peer(const struct plan_channel *channel,
 					  const struct plan_node *node)
 {

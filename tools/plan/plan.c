@@ -73,7 +73,7 @@ int read_id(struct loader *loader, const struct field *field, u32 *id)
 		return plan_refuse(&loader->blame, value->line,
 				   "id %s is above 0xfe, and needs id-bits: 16",
 				   value->text);
-	if (loader->id_lines[*id])
+	if (loader->id_lines[*id] && !loader->draft)
 		return plan_refuse(&loader->blame, value->line,
 				   "the id %s is already used on line %u",
 				   value->text, loader->id_lines[*id]);
@@ -220,11 +220,13 @@ static int read_plan(struct loader *loader, const u8 *text, size_t size)
 	return error ? error : read_sections(loader, fields);
 }
 
-int plan_parse(const char *source, const void *text, size_t size,
-	       struct plan **result, struct plan_error *error)
+static int parse(const char *source, const void *text, size_t size, bool draft,
+		 struct plan **result, struct plan_error *error)
 {
 	struct arena scratch = {};
-	struct loader loader = { { source, error }, .scratch = &scratch };
+	struct loader loader = { { source, error },
+				 .scratch = &scratch,
+				 .draft = draft };
 	struct plan *plan;
 	int status;
 
@@ -251,6 +253,12 @@ int plan_parse(const char *source, const void *text, size_t size,
 	return status;
 }
 
+int plan_parse(const char *source, const void *text, size_t size,
+	       struct plan **plan, struct plan_error *error)
+{
+	return parse(source, text, size, false, plan, error);
+}
+
 static int refuse_file(const struct blame *blame)
 {
 	const int error = errno;
@@ -259,7 +267,8 @@ static int refuse_file(const struct blame *blame)
 	return -error;
 }
 
-int plan_load(const char *path, struct plan **plan, struct plan_error *error)
+static int load(const char *path, bool draft, struct plan **plan,
+		struct plan_error *error)
 {
 	const struct blame blame = { path, error };
 	FILE *file = fopen(path, "rbe");
@@ -278,10 +287,21 @@ int plan_load(const char *path, struct plan **plan, struct plan_error *error)
 	else if (ferror(file))
 		status = refuse_file(&blame);
 	else
-		status = plan_parse(path, text, size, plan, error);
+		status = parse(path, text, size, draft, plan, error);
 	free(text);
 	fclose(file);
 	return status;
+}
+
+int plan_load(const char *path, struct plan **plan, struct plan_error *error)
+{
+	return load(path, false, plan, error);
+}
+
+int plan_load_draft(const char *path, struct plan **plan,
+		    struct plan_error *error)
+{
+	return load(path, true, plan, error);
 }
 
 void plan_free(struct plan *plan)

@@ -7,6 +7,7 @@
 #define RIOVC_PLAN_H
 
 #include <common/base.h>
+#include <riovc/layout.h>
 #include <uapi/riovc.h>
 
 #define PLAN_VERSION 1
@@ -26,18 +27,28 @@ struct plan_setting {
 	const char *value;
 };
 
+/* A route that is given by hand. */
+struct plan_range {
+	u32 first;
+	u32 last;
+	u32 port;
+};
+
 struct plan_node {
 	const char *name;
 	const char *board; /* or NULL */
 	const struct part *part;
 	const struct plan_link **links; /* by port; NULL where nothing is */
 	const struct plan_setting *health; /* as the plan's, which it replaces */
+	const struct plan_range *ranges;
+	u32 range_count;
 	u32 ports;
 	u32 index; /* in plan->nodes, and in the model */
 	u32 id; /* RIOVC_ID_NONE for a switch */
 	int mport; /* the N of /dev/riovcN; -1 if it does not run Linux */
 	u32 line;
 	bool no_outbound_windows; /* a tsi721 that was given no BAR for them */
+	bool accept_all;
 };
 
 struct plan_port {
@@ -64,10 +75,16 @@ struct plan_members {
 	u32 count;
 };
 
+struct plan_map {
+	u64 address;
+	u64 size;
+};
+
 struct plan_multicast {
 	const char *name;
 	const struct plan_node *from;
 	struct plan_members members;
+	struct plan_map *maps; /* what each member maps */
 	u64 address;
 	u64 size;
 	u32 id;
@@ -112,6 +129,9 @@ struct plan_error {
 int plan_load(const char *path, struct plan **plan, struct plan_error *error);
 int plan_parse(const char *source, const void *text, size_t size,
 	       struct plan **plan, struct plan_error *error);
+/* As plan_load(), but ids may clash, for riovc_tables_audit() to report. */
+int plan_load_draft(const char *path, struct plan **plan,
+		    struct plan_error *error);
 /* Takes NULL. */
 void plan_free(struct plan *plan);
 
@@ -122,6 +142,8 @@ const struct plan_node *plan_node_by_id(const struct plan *plan, u32 id);
 const struct plan_node *plan_node_by_mport(const struct plan *plan, u32 mport);
 const struct plan_channel *plan_channel_by_name(const struct plan *plan,
 						const char *name);
+const struct plan_multicast *plan_multicast_by_name(const struct plan *plan,
+						    const char *name);
 /* The end that is not @node, or NULL if @node is neither. */
 const struct plan_node *plan_channel_peer(const struct plan_channel *channel,
 					  const struct plan_node *node);
@@ -144,6 +166,10 @@ int plan_parse_node(const struct plan *plan, const char *text,
 /* NODE/PORT, where NODE is as above. */
 int plan_parse_port(const struct plan *plan, const char *text,
 		    struct plan_port *port, struct plan_error *error);
+
+/* Nodes, links and multicasts keep their numbers. It may outlast the plan. */
+int plan_layout(const struct plan *plan, struct riovc_layout **layout,
+		struct plan_error *error);
 
 /*
  * Make the image of sim/model/image.h, to be freed with free(). With @cold the

@@ -13,6 +13,8 @@ struct loader {
 	const struct plan_members **listed;
 	/* By id: the line that gives it away. */
 	u32 *id_lines;
+	u32 range_count; /* of all nodes */
+	bool draft; /* ids may clash */
 };
 
 /* Each adds one entry to the plan, which has room for it. */
@@ -21,6 +23,10 @@ int read_link(struct loader *loader, const struct value *entry);
 int read_channel(struct loader *loader, const struct value *entry);
 int read_multicast(struct loader *loader, const struct value *entry);
 int read_group(struct loader *loader, const struct value *entry);
+
+/* A node's `routes`, once it has its part. */
+int read_routes(struct loader *loader, const struct field *field,
+		struct plan_node *node);
 
 /* A preset's name, or a mapping of error settings. */
 int read_health(struct loader *loader, const struct field *field,

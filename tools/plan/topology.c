@@ -2,7 +2,7 @@
 /* What is wired to what: a plan's nodes and links. */
 #include <stdlib.h>
 
-#include <common/parts.h>
+#include <common/dsp.h>
 
 #include "sim/model/image.h"
 #include "tools/plan/sections.h"
@@ -18,13 +18,15 @@ enum {
 	NODE_BOARD,
 	NODE_OUTBOUND_WINDOWS,
 	NODE_HEALTH,
+	NODE_ACCEPT_ALL,
+	NODE_ROUTES,
 	NODE_KEYS
 };
 
 static const struct schema node_schema = {
 	.what = "a node",
 	.keys = { "name", "part", "id", "role", "board", "outbound-windows",
-		  "health" },
+		  "health", "accept-all", "routes" },
 	.required = 2,
 };
 
@@ -112,7 +114,8 @@ static int read_node_id(struct loader *loader, const struct field *field,
 		return plan_refuse(
 			blame, field->value->line,
 			"a tsi721's id is at most 0xfe, as its driver has only 8-bit ids");
-	loader->plan->store->by_id[node->id] = node;
+	if (!loader->plan->store->by_id[node->id])
+		loader->plan->store->by_id[node->id] = node;
 	return 0;
 }
 
@@ -143,25 +146,52 @@ static int read_role(const struct loader *loader, const struct field *field,
 	return 0;
 }
 
+/* This leaves *@flag alone if the field is absent. */
+static int read_flag(const struct blame *blame, const struct field *field,
+		     bool *flag)
+{
+	static const char *const words[] = { "false", "true", "no",
+					     "yes",   "off",  "on" };
+	const int error = field_expect(blame, field, VALUE_SCALAR);
+
+	if (error || !field->value)
+		return error;
+	for (u32 i = 0; i < ARRAY_SIZE(words); i++) {
+		if (!strcasecmp(field->value->text, words[i])) {
+			*flag = i % 2;
+			return 0;
+		}
+	}
+	return plan_refuse(blame, field->value->line,
+			   "%s is true or false, not '%.64s'", field->key,
+			   field->value->text);
+}
+
 static int read_outbound_windows(const struct blame *blame,
 				 const struct field *field,
 				 struct plan_node *node)
 {
-	const int error = field_expect(blame, field, VALUE_SCALAR);
-	const struct value *value = field->value;
+	bool present = true;
+	int error;
 
-	if (error || !value)
-		return error;
-	if (node->part->kind != PART_TSI721)
-		return plan_refuse(blame, value->line,
+	if (field->value && node->part->kind != PART_TSI721)
+		return plan_refuse(blame, field->value->line,
 				   "%s is no tsi721, so it cannot take '%s'",
 				   node->name, field->key);
-	node->no_outbound_windows = !strcasecmp(value->text, "false");
-	if (!node->no_outbound_windows && strcasecmp(value->text, "true") != 0)
-		return plan_refuse(blame, value->line,
-				   "%s is true or false, not '%.64s'",
-				   field->key, value->text);
-	return 0;
+	error = read_flag(blame, field, &present);
+	node->no_outbound_windows = !present;
+	return error;
+}
+
+static int read_accept_all(const struct blame *blame, const struct field *field,
+			   struct plan_node *node)
+{
+	if (field->value && !dsp_family_of(node->part))
+		return plan_refuse(
+			blame, field->value->line,
+			"%s is no c6472 or c6678, so it cannot take '%s'",
+			node->name, field->key);
+	return read_flag(blame, field, &node->accept_all);
 }
 
 int read_node(struct loader *loader, const struct value *entry)
@@ -189,6 +219,11 @@ int read_node(struct loader *loader, const struct value *entry)
 	if (!error)
 		error = read_health(loader, &fields[NODE_HEALTH],
 				    &node->health);
+	if (!error)
+		error = read_accept_all(&loader->blame,
+					&fields[NODE_ACCEPT_ALL], node);
+	if (!error)
+		error = read_routes(loader, &fields[NODE_ROUTES], node);
 	if (error)
 		return error;
 

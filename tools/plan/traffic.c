@@ -36,6 +36,19 @@ static const struct schema multicast_schema = {
 };
 
 enum {
+	MEMBER_NODE,
+	MEMBER_ADDRESS,
+	MEMBER_SIZE,
+	MEMBER_KEYS
+};
+
+static const struct schema member_schema = {
+	.what = "a member",
+	.keys = { "node", "address", "size" },
+	.required = 1,
+};
+
+enum {
 	GROUP_NAME,
 	GROUP_MEMBERS,
 	GROUP_MULTICAST,
@@ -65,8 +78,43 @@ static int read_endpoint(const struct loader *loader, const char *what,
 	return error;
 }
 
+/* A field that is absent leaves its part of @map alone. */
+static int read_map(const struct blame *blame, const struct field *address,
+		    const struct field *size, struct plan_map *map)
+{
+	int error = field_u64(blame, address, 0, U64_MAX, &map->address);
+	const struct value *value = address->value ? address->value :
+						     size->value;
+
+	if (!error)
+		error = field_u64(blame, size, 1, ADDRESS_LIMIT, &map->size);
+	if (!error && value && map->address > ADDRESS_LIMIT - map->size)
+		return plan_refuse(
+			blame, value->line,
+			"address and size reach past RapidIO's 34 address bits");
+	return error;
+}
+
+/* With a @map, the member may be a mapping that changes it. */
+static int read_member(const struct loader *loader, const struct value *item,
+		       struct plan_map *map, const struct plan_node **node)
+{
+	struct field fields[MEMBER_KEYS];
+	int error;
+
+	if (!map || item->kind != VALUE_MAPPING)
+		return read_endpoint(loader, "a member", item, node);
+	error = fields_read(&loader->blame, item, &member_schema, fields);
+	if (!error)
+		error = read_map(&loader->blame, &fields[MEMBER_ADDRESS],
+				 &fields[MEMBER_SIZE], map);
+	return error ? error :
+		       read_endpoint(loader, "a member",
+				     fields[MEMBER_NODE].value, node);
+}
+
 static int read_members(struct loader *loader, const struct field *field,
-			struct plan_members *members)
+			struct plan_members *members, struct plan_map *maps)
 {
 	int error = field_expect(&loader->blame, field, VALUE_LIST);
 	const struct value *item;
@@ -84,7 +132,8 @@ static int read_members(struct loader *loader, const struct field *field,
 	for (item = field->value->first; item; item = item->next) {
 		const struct plan_node *node;
 
-		error = read_endpoint(loader, "a member", item, &node);
+		error = read_member(loader, item,
+				    maps ? &maps[members->count] : NULL, &node);
 		if (error)
 			return error;
 		if (loader->listed[node->index] == members)
@@ -148,20 +197,26 @@ int read_channel(struct loader *loader, const struct value *entry)
 		       refuse_name(loader, &fields[CHANNEL_NAME], owner->line);
 }
 
-static int read_range(const struct blame *blame, const struct field *fields,
-		      struct plan_multicast *multicast)
+static int read_receivers(struct loader *loader, const struct field *fields,
+			  struct plan_multicast *multicast)
 {
-	int error = field_u64(blame, &fields[MULTICAST_ADDRESS], 0, U64_MAX,
-			      &multicast->address);
+	const u32 count = fields[MULTICAST_MEMBERS].value->count;
+	struct plan_map map = {};
+	const int error = read_map(&loader->blame, &fields[MULTICAST_ADDRESS],
+				   &fields[MULTICAST_SIZE], &map);
 
-	if (!error)
-		error = field_u64(blame, &fields[MULTICAST_SIZE], 1,
-				  ADDRESS_LIMIT, &multicast->size);
-	if (!error && multicast->address > ADDRESS_LIMIT - multicast->size)
-		return plan_refuse(
-			blame, fields[MULTICAST_ADDRESS].value->line,
-			"address and size reach past RapidIO's 34 address bits");
-	return error;
+	if (error)
+		return error;
+	multicast->address = map.address;
+	multicast->size = map.size;
+	multicast->maps = arena_alloc(&loader->plan->store->arena, count,
+				      sizeof(map));
+	if (!multicast->maps)
+		return plan_no_memory(&loader->blame);
+	for (u32 i = 0; i < count; i++)
+		multicast->maps[i] = map;
+	return read_members(loader, &fields[MULTICAST_MEMBERS],
+			    &multicast->members, multicast->maps);
 }
 
 int read_multicast(struct loader *loader, const struct value *entry)
@@ -185,10 +240,7 @@ int read_multicast(struct loader *loader, const struct value *entry)
 				      fields[MULTICAST_FROM].value,
 				      &multicast->from);
 	if (!error)
-		error = read_members(loader, &fields[MULTICAST_MEMBERS],
-				     &multicast->members);
-	if (!error)
-		error = read_range(blame, fields, multicast);
+		error = read_receivers(loader, fields, multicast);
 	if (error)
 		return error;
 
@@ -229,7 +281,7 @@ int read_group(struct loader *loader, const struct value *entry)
 		error = read_name(loader, &fields[GROUP_NAME], &group->name);
 	if (!error)
 		error = read_members(loader, &fields[GROUP_MEMBERS],
-				     &group->members);
+				     &group->members, NULL);
 	if (!error)
 		error = read_carrier(loader, &fields[GROUP_MULTICAST], group);
 	if (error)
