@@ -64,7 +64,28 @@ lost_request() {
 	shows pe1/0 '.state == "stopped"'
 }
 
+silence() {
+	rioctl sim fault pe3/0 --answers none
+	expect 2 . rioctl -n host reg read 0 --peer pe3
+	shows pe3/0 '.state == "up"'
+	rioctl sim fault pe3/0 --answers own-id
+	rioctl -n host reg read 0 --peer pe3 >/dev/null
+	json '.nodes[] | select(.name == "pe3") | .rx_maint > 0' sim show
+}
+
+swap() {
+	rioctl sim pull pe3
+	shows pe3/0 '.state == "down"'
+	json '.nodes[] | select(.name == "pe3") | .state == "pulled"' sim show
+	expect 2 'already pulled' rioctl sim pull pe3
+	expect 1 'at most 0xfe' rioctl sim insert pe3 --id 255
+	rioctl sim insert pe3 --id 9
+	json '.nodes[] | select(.name == "pe3") | .id == 9 and .state == "ok"' sim show
+}
+
 refusals() {
+	expect 1 'has no id' rioctl sim fault sw0/0 --answers own-id
+	expect 1 'not a c6472' rioctl sim fault sw0/0 --byte-order little
 	expect 1 'not an mport' rioctl sim fault sw0/0 --interrupts storm
 	expect 1 'takes no responses' rioctl sim fault sw0/0 --unsolicited 1
 	expect 1 "or 'any', not 'pe1'" rioctl sim fault sw0/0 --crc-source pe1
@@ -78,5 +99,7 @@ check "symbols, stray responses and lanes go wrong at once" at_once
 check "a port that always answers retry passes nothing" retries
 check "a switch sends port-writes" port_writes
 check "a lost link-request stops the link" lost_request
+check "a device stays silent with its link up" silence
+check "a board is pulled, and returns with a strap id" swap
 check "a fault that cannot be is refused" refusals
 finish

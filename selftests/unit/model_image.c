@@ -92,10 +92,10 @@ TEST(bad_headers)
 	EXPECT_STREQ("the image sets an unknown flag or a reserved field",
 		     WITH(header.flags, 2));
 	EXPECT_STREQ("ids have 8 or 16 bits", WITH(header.id_bits, 32));
-	EXPECT_STREQ("a fabric has 1 to 1024 nodes", WITH(header.nodes, 0));
-	EXPECT_STREQ("a fabric has 1 to 1024 nodes", WITH(header.nodes, 1025));
-	EXPECT_STREQ("a fabric has at most 4096 links",
-		     WITH(header.links, 4097));
+	EXPECT_STREQ("a fabric has 1 to 8192 nodes", WITH(header.nodes, 0));
+	EXPECT_STREQ("a fabric has 1 to 8192 nodes", WITH(header.nodes, 8193));
+	EXPECT_STREQ("a fabric has at most 16384 links",
+		     WITH(header.links, 16385));
 	EXPECT_STREQ("the image is not as long as its header says",
 		     WITH(header.links, LINKS - 1));
 }

@@ -213,8 +213,8 @@ TEST(a_request_has_one_layout)
 {
 	EXPECT_EQ(496, sizeof(struct model_request));
 	EXPECT_EQ(176, offsetof(struct model_request, fault));
-	EXPECT_EQ(264, sizeof(struct model_node_state));
-	EXPECT_EQ(200, sizeof(struct model_port_state));
+	EXPECT_EQ(280, sizeof(struct model_node_state));
+	EXPECT_EQ(208, sizeof(struct model_port_state));
 }
 
 TEST_HARNESS_MAIN

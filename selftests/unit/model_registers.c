@@ -35,7 +35,8 @@ TEST(identities_and_capabilities)
 	EXPECT_EQ(0x00920030, read_remote(ID(DSP), 2, 0x00));
 
 	EXPECT_EQ(0xc0000019, read_local(TSI_A, 0x10));
-	EXPECT_EQ(0x18000319, read_remote(ID(DSP), 0, 0x10));
+	EXPECT_EQ(0x18000519, read_remote(ID(DSP), 0, 0x10));
+	EXPECT_EQ(0x18000719, read_remote(ID(DSP), 1, 0x10));
 	EXPECT_EQ(0x00001000, read_remote(ID(DSP), 0, 0x14));
 	EXPECT_EQ(0x00001204, read_remote(ID(DSP), 1, 0x14));
 	EXPECT_EQ(0x0000fc00, read_local(FSL_A, 0x18));
@@ -170,11 +171,12 @@ TEST(routes_by_fours_and_by_default)
 {
 	BENCH_START();
 	EXPECT_EQ(0xff, read_remote(ANY, 0, 0x34));
-	write_remote(ANY, 0, 0x70, 0x80000001);
-	EXPECT_EQ(0x04040100, read_remote(ANY, 0, 0x74));
-	write_remote(ANY, 0, 0x70, 0x800000fe);
-	write_remote(ANY, 0, 0x74, 0x03020401);
-	EXPECT_EQ(0x00000401, read_remote(ANY, 0, 0x74));
+	write_remote(ID(DSP), 1, 0x70, 0x80000001);
+	EXPECT_EQ(0x01000404, read_remote(ID(DSP), 1, 0x74));
+	write_remote(ID(DSP), 1, 0x70, 0x800000fe);
+	write_remote(ID(DSP), 1, 0x74, 0x03020401);
+	EXPECT_EQ(0x00000401, read_remote(ID(DSP), 1, 0x74));
+	set_route(0, 0xff, TRUNK);
 	EXPECT_EQ(0x03740038, read_remote(0xff, 1, 0));
 
 	EXPECT_EQ(NO_ANSWER, read_remote(0x40, 1, 0));

@@ -257,7 +257,7 @@ TEST(the_largest_plan_loads_but_is_not_simulated)
 	EXPECT_EQ(count, plan->groups->members.count);
 	EXPECT_STREQ("dsp65534", plan_node_by_id(plan, 0xfffe)->name);
 	EXPECT_EQ(-EINVAL, plan_compile(plan, false, &image, &size, &error));
-	EXPECT_STREQ("p:1028: a simulated fabric has at most 1024 nodes",
+	EXPECT_STREQ("p:8196: a simulated fabric has at most 8192 nodes",
 		     error.text);
 	plan_free(plan);
 	free(text);

@@ -5,8 +5,6 @@
 static int find_node(struct model *model, struct model_request *request,
 		     struct model_node **node)
 {
-	u32 i;
-
 	if (!request->name[0]) {
 		*node = model_node(model, request->index);
 		if (*node)
@@ -15,12 +13,10 @@ static int find_node(struct model *model, struct model_request *request,
 				  request->index);
 	}
 
-	for (i = 0; i < model->fabric.nodes; i++) {
-		*node = &model->nodes[i];
-		if (!strcasecmp((*node)->name, request->name)) {
-			request->index = i;
-			return 0;
-		}
+	*node = *model_name_slot(model, request->name);
+	if (*node) {
+		request->index = (*node)->index;
+		return 0;
 	}
 	return model_deny(request, -ENOENT, "the fabric has no node named %s",
 			  request->name);
@@ -129,19 +125,6 @@ static int bring_up(struct model_port *port, struct model_request *request)
 	return 0;
 }
 
-static void reset(struct model_node *node)
-{
-	u32 i;
-
-	node->resets++;
-	node->logical =
-		(struct model_logical){ .enable = node->logical.enable };
-	for (i = 0; i < node->part->ports; i++)
-		model_port_reset(&node->ports[i]);
-	for (i = 0; node->mport && i < MODEL_MAILBOXES; i++)
-		model_outbound_abort(&node->mport->outbound[i]);
-}
-
 static int control_port(struct model_node *node, struct model_request *request)
 {
 	struct model_port *port;
@@ -173,7 +156,7 @@ static void stop_mport(struct model_node *node)
 {
 	node->mport->stopped = true;
 	take_down(node->ports);
-	reset(node);
+	model_reset(node);
 	model_engines_stop(node->mport);
 }
 
@@ -215,7 +198,7 @@ static int read_memory(const struct model_node *node,
 	if (!device)
 		return model_deny(
 			request, -EINVAL,
-			"%s is a %s; only a c6472 or an fpga has RAM here",
+			"%s is a %s; only a c6472, a c6678 or an fpga has RAM here",
 			node->name, node->part->name);
 	if (memory->length > MODEL_READ_MAX)
 		return model_deny(request, -EINVAL,
@@ -246,8 +229,12 @@ static int control_node(struct model *model, struct model_request *request)
 	case MODEL_READ_MEMORY:
 		return read_memory(node, request);
 	case MODEL_RESET:
-		reset(node);
+		model_reset(node);
 		return 0;
+	case MODEL_PULL:
+		return model_pull(node, request);
+	case MODEL_INSERT:
+		return model_insert(node, request);
 	case MODEL_REMOVE:
 	case MODEL_QUIRKS:
 		return control_mport(node, request);
@@ -270,8 +257,8 @@ static int show_violation(const struct model *model,
 
 static int control(struct model *model, struct model_request *request)
 {
-	if (request->command < MODEL_FAULT ||
-	    request->command > MODEL_READ_MEMORY || request->reserved)
+	if (request->command < MODEL_FAULT || request->command > MODEL_INSERT ||
+	    request->reserved)
 		return model_deny(request, -EINVAL,
 				  "the model does not know this request");
 	if (strnlen(request->name, IMAGE_NAME_SIZE) == IMAGE_NAME_SIZE)

@@ -31,7 +31,9 @@ enum model_command {
 	MODEL_SHOW_NODE, /* node: gives .node */
 	MODEL_SHOW_PORT, /* node, port: gives .port */
 	MODEL_SHOW_VIOLATION, /* index: gives .violation */
-	MODEL_READ_MEMORY, /* node, a c6472 or an fpga: fills in .memory */
+	MODEL_READ_MEMORY, /* node, a DSP or an fpga: fills in .memory */
+	MODEL_PULL, /* node: its links go down */
+	MODEL_INSERT, /* node: it returns as at power-on; takes .straps */
 };
 
 #define MODEL_FAULT_DROP (1U << 0)
@@ -49,6 +51,8 @@ enum model_command {
 #define MODEL_FAULT_UNSOLICITED (1U << 12)
 #define MODEL_FAULT_PORT_WRITES (1U << 13)
 #define MODEL_FAULT_INTERRUPTS (1U << 14)
+#define MODEL_FAULT_ANSWERS (1U << 15)
+#define MODEL_FAULT_BYTE_ORDER (1U << 16)
 
 /* The most that a fault's count or rate may be. */
 #define MODEL_FAULTS_MAX 1000000U
@@ -64,6 +68,17 @@ enum model_interrupts {
 	MODEL_INTERRUPTS_NORMAL,
 	MODEL_INTERRUPTS_SILENT,
 	MODEL_INTERRUPTS_STORM,
+};
+
+enum model_answers {
+	MODEL_ANSWERS_ANY,
+	MODEL_ANSWERS_OWN_ID, /* of maintenance */
+	MODEL_ANSWERS_NONE, /* the link is up, and all that arrives vanishes */
+};
+
+enum model_byte_order {
+	MODEL_ORDER_BIG,
+	MODEL_ORDER_LITTLE,
 };
 
 struct model_fault {
@@ -88,6 +103,14 @@ struct model_fault {
 
 	u32 port_writes; /* the device sends so many about the port */
 	u32 interrupts; /* an mport's, for the messages that it receives */
+	u32 answers; /* to what arrives at the port */
+	u32 byte_order; /* of a DSP's registers, but for maintenance */
+};
+
+/* What a board's pins tell it at power-on. */
+struct model_straps {
+	u32 has_id;
+	u32 id;
 };
 
 /* How often an mport misbehaves where it may. */
@@ -109,6 +132,7 @@ struct model_fabric_state {
 	u32 id_bits;
 	u32 cold; /* it started so */
 	u32 violations;
+	u64 maintenance; /* requests that mports have sent, answered or not */
 };
 
 struct model_node_counters {
@@ -131,12 +155,15 @@ struct model_node_counters {
 	u64 tx_port_writes;
 	u64 rx_port_writes;
 	u64 lost_port_writes; /* reception was off, or the queue full */
+	u64 tx_maintenance; /* requests, answered or not */
+	u64 rx_maintenance; /* that it has carried out */
 };
 
 #define MODEL_NODE_HOST (1U << 0)
 #define MODEL_NODE_REMOVED (1U << 1)
 #define MODEL_NODE_HALTED (1U << 2) /* an outbound mailbox has */
 #define MODEL_NODE_NO_BAR (1U << 3) /* a Tsi721 with no outbound windows */
+#define MODEL_NODE_PULLED (1U << 4)
 
 #define MODEL_NONE 0xffffffffU
 
@@ -154,7 +181,7 @@ struct model_node_state {
 	u32 flags;
 	u32 inbound_windows; /* in use */
 	u32 outbound_windows;
-	u32 starts; /* of a c6472's core 0 */
+	u32 starts; /* of a DSP's core 0 */
 	u32 checksum; /* zlib's CRC-32 of all its RAM, at the latest start */
 };
 
@@ -164,7 +191,7 @@ struct model_port_counters {
 	u64 bytes; /* of messages, with their padding */
 	u64 doorbells;
 	u64 packets; /* writes, and requests to read */
-	u64 dropped;
+	u64 dropped; /* by a fault, or to end a loop */
 	u64 duplicated;
 	u64 corrupted; /* transmissions that had a bad CRC */
 	u64 retried; /* and that were answered with a retry */
@@ -203,6 +230,7 @@ enum model_violation_kind {
 	MODEL_DMA_DEADLOCK,
 	MODEL_DMA_RELEASED,
 	MODEL_STOPPED_MAINTENANCE,
+	MODEL_MULTICAST_RESPONSE,
 };
 
 struct model_violation {
@@ -232,6 +260,7 @@ struct model_request {
 	union {
 		struct model_fault fault;
 		struct model_quirks quirks;
+		struct model_straps straps;
 		struct model_fabric_state fabric;
 		struct model_node_state node;
 		struct model_port_state port;

@@ -272,5 +272,8 @@ u64 model_cross(struct model_port *port, const struct model_header *header)
 	else if (result == -EPIPE)
 		port->status |= REG_PORT_STATUS_OUTPUT_DROPPED;
 	model_link_review(port);
-	return result < 0 ? MODEL_NEVER : delay;
+	/* A silent device's port acknowledges what nothing behind it sees. */
+	if (result < 0 || port->peer->fault.answers == MODEL_ANSWERS_NONE)
+		return MODEL_NEVER;
+	return delay;
 }

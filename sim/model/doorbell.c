@@ -24,8 +24,7 @@ bool model_doorbell_take(struct model_mport *mport, struct model_event *event)
 	return mport->doorbell_head != mport->doorbell_tail;
 }
 
-enum model_outcome model_doorbell_land(struct model_node *sender,
-				       const struct model_flight *flight,
+enum model_outcome model_doorbell_land(const struct model_flight *flight,
 				       u16 info)
 {
 	struct model_node *target = flight->target;
@@ -46,7 +45,7 @@ enum model_outcome model_doorbell_land(struct model_node *sender,
 	if (!mport)
 		return OUTCOME_DONE;
 	*doorbell_at(mport, mport->doorbell_tail++) = (struct model_doorbell){
-		.source = model_own_id(sender),
+		.source = flight->source,
 		.target = flight->destid,
 		.info = info,
 	};

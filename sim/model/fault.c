@@ -2,7 +2,7 @@
 /* Planting faults. A request is checked whole before any of it takes effect. */
 #include "sim/model/internal.h"
 
-#define FAULTS_KNOWN ((MODEL_FAULT_INTERRUPTS << 1) - 1)
+#define FAULTS_KNOWN ((MODEL_FAULT_BYTE_ORDER << 1) - 1)
 
 static int check_values(struct model_request *request)
 {
@@ -10,7 +10,9 @@ static int check_values(struct model_request *request)
 
 	if (fault->mask & ~FAULTS_KNOWN ||
 	    fault->crc_pattern > MODEL_PATTERN_RANDOM ||
-	    fault->interrupts > MODEL_INTERRUPTS_STORM)
+	    fault->interrupts > MODEL_INTERRUPTS_STORM ||
+	    fault->answers > MODEL_ANSWERS_NONE ||
+	    fault->byte_order > MODEL_ORDER_LITTLE)
 		return model_deny(request, -EINVAL,
 				  "the model has no such fault");
 	if (fault->drop > MODEL_CERTAIN || fault->dup > MODEL_CERTAIN ||
@@ -52,6 +54,13 @@ static int check_place(const struct model_port *port,
 	if (fault->mask & MODEL_FAULT_INTERRUPTS && !node->mport)
 		return model_deny(request, -EINVAL, "%s is a %s, not an mport",
 				  node->name, node->part->name);
+	if (fault->answers == MODEL_ANSWERS_OWN_ID && node->routes)
+		return model_deny(request, -EINVAL,
+				  "%s is a switch, and has no id", node->name);
+	if (fault->mask & MODEL_FAULT_BYTE_ORDER && !node->forwarding)
+		return model_deny(request, -EINVAL,
+				  "%s is a %s, not a c6472 or a c6678",
+				  node->name, node->part->name);
 	return 0;
 }
 
@@ -92,6 +101,11 @@ static void set_lasting(struct model_port *port,
 		own->retries = fault->retries;
 	if (fault->mask & MODEL_FAULT_LOSE_LINK_REQUESTS)
 		own->lose_link_requests = fault->lose_link_requests;
+	if (fault->mask & MODEL_FAULT_ANSWERS)
+		own->answers = fault->answers;
+	if (fault->mask & MODEL_FAULT_BYTE_ORDER)
+		port->node->device->swapped = fault->byte_order ==
+					      MODEL_ORDER_LITTLE;
 	if (fault->mask & MODEL_FAULT_LANES_LOST) {
 		if (fault->lanes_lost > own->lanes_lost)
 			model_port_disturb(port);

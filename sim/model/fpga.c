@@ -110,6 +110,14 @@ static void init(struct model_device *device)
 			 device->node, end);
 }
 
+static void reset(struct model_device *device)
+{
+	struct fpga *fpga = container_of(device, struct fpga, device);
+
+	model_mover_abort(&fpga->mover);
+	memset(fpga->registers, 0, sizeof(fpga->registers));
+}
+
 const struct model_device_type model_fpga = {
 	.part = "fpga",
 	.size = sizeof(struct fpga),
@@ -118,6 +126,7 @@ const struct model_device_type model_fpga = {
 	.register_size = STREAM_REGISTERS * sizeof(u32),
 	.responses = 32,
 	.init = init,
+	.reset = reset,
 	.write = write_register,
 	.generate = generate,
 };

@@ -14,9 +14,9 @@ static const char *check_header(const struct image_header *header, size_t size)
 	    be16_to_cpu(header->id_bits) != 16)
 		return "ids have 8 or 16 bits";
 	if (!header->nodes || be16_to_cpu(header->nodes) > IMAGE_NODES_MAX)
-		return "a fabric has 1 to 1024 nodes";
+		return "a fabric has 1 to 8192 nodes";
 	if (be16_to_cpu(header->links) > IMAGE_LINKS_MAX)
-		return "a fabric has at most 4096 links";
+		return "a fabric has at most 16384 links";
 	if (size != image_size(header))
 		return "the image is not as long as its header says";
 	return NULL;
@@ -59,21 +59,6 @@ static const char *check_node(const struct image_node *node, u32 id_bits)
 	return check_name(node->name);
 }
 
-static const char *check_unique(const struct image_node *nodes, u32 index)
-{
-	const struct image_node *node = &nodes[index];
-	u32 i;
-
-	for (i = 0; i < index; i++) {
-		if (!strcasecmp(nodes[i].name, node->name))
-			return "two nodes have the same name";
-		if (nodes[i].id == node->id &&
-		    be16_to_cpu(node->id) != IMAGE_NO_ID)
-			return "two nodes have the same id";
-	}
-	return NULL;
-}
-
 static const char *check_link(const struct image_link *link,
 			      const struct image_node *nodes, u32 node_count)
 {
@@ -96,7 +81,7 @@ static const char *check_link(const struct image_link *link,
 	return NULL;
 }
 
-/* All but that a port has one link, which loading finds out. */
+/* All but that no name, id or port is used twice, which loading finds out. */
 const char *model_check_image(const void *image, size_t size)
 {
 	const struct image_header *header = image;
@@ -108,11 +93,8 @@ const char *model_check_image(const void *image, size_t size)
 		return why;
 
 	nodes = image_nodes(header);
-	for (i = 0; !why && i < be16_to_cpu(header->nodes); i++) {
+	for (i = 0; !why && i < be16_to_cpu(header->nodes); i++)
 		why = check_node(&nodes[i], be16_to_cpu(header->id_bits));
-		if (!why)
-			why = check_unique(nodes, i);
-	}
 	for (i = 0; !why && i < be16_to_cpu(header->links); i++)
 		why = check_link(&image_links(header)[i], nodes,
 				 be16_to_cpu(header->nodes));

@@ -10,7 +10,7 @@
 #include <common/env.h>
 #include <common/list.h>
 
-#include "sim/model/port.h"
+#include "sim/model/transport.h"
 
 #define DOORBELL_QUEUE 512
 #define JUNK 0xa5
@@ -50,7 +50,10 @@ struct model_flight {
 	u32 copies; /* 0 if it was lost */
 	u32 length; /* of its payload on the wire */
 	u16 destid;
+	u16 source;
 	u8 port; /* of the sender */
+	bool narrow; /* its ids have 8 bits, even if the sender's have 16 */
+	bool forks; /* copies of it go on from @entry */
 };
 
 /* Where a destid leads at present. */
@@ -98,6 +101,7 @@ struct model_job {
 	u16 destid;
 	u16 info;
 	u8 port;
+	bool narrow; /* as a flight's */
 
 	/* The rest starts as zero. */
 	enum model_outcome outcome;
@@ -160,6 +164,7 @@ struct model_device {
 	u32 held; /* responses */
 	u32 starts;
 	u32 checksum;
+	bool swapped; /* its registers are little-endian to reads and writes */
 };
 
 struct model_device_type {
@@ -171,6 +176,8 @@ struct model_device_type {
 	u32 register_size;
 	u32 responses; /* that it can hold; 0 for any number */
 	void (*init)(struct model_device *device);
+	/* Stop its engines, and give its registers their power-on values. */
+	void (*reset)(struct model_device *device);
 	/* NULL if no read is answered, even of RAM. */
 	u32 (*read)(struct model_device *device, struct model_port *entry,
 		    u32 offset);
@@ -183,6 +190,7 @@ struct model_device_type {
 };
 
 extern const struct model_device_type model_c6472;
+extern const struct model_device_type model_c6678;
 extern const struct model_device_type model_fpga;
 
 struct model_slot {
@@ -312,11 +320,15 @@ struct model_registers {
 	u32 component_tag;
 	u32 route_select;
 	u32 default_route;
+	u32 mask_port;
+	u32 associate_select;
+	u32 associate;
 	u32 link_timeout;
 	u32 response_timeout;
 	bool response_timeout_set;
 	u32 general_control;
-	u32 inbound_id;
+	u32 inbound_id; /* these two are a Tsi721's */
+	u32 port_filter;
 	u32 port_write_target;
 	bool port_write_target_set;
 	u32 port_write_control;
@@ -340,7 +352,9 @@ struct model_node {
 	struct model_port *ports;
 	struct model_mport *mport; /* or NULL */
 	struct model_device *device; /* or NULL */
-	u8 *routes; /* a switch's port for each id; else NULL */
+	u8 *routes; /* NULL but in a switch; see model_route_entry() */
+	struct model_forwarding *forwarding; /* NULL but in a DSP */
+	struct model_multicast multicast;
 	struct model_registers registers;
 	struct model_node_counters counters;
 	char name[IMAGE_NAME_SIZE];
@@ -364,6 +378,8 @@ struct model {
 	struct model_fabric_state fabric;
 	struct model_node *nodes;
 	struct model_link *links;
+	struct model_node **by_name;
+	u32 name_slots;
 
 	struct model_timer **heap; /* from index 1, the earliest first */
 	u32 timers;
@@ -427,13 +443,42 @@ static inline u16 model_id_mask(const struct model_node *node)
 	return BIT(node->id_bits) - 1;
 }
 
+static inline bool model_is_wide(const struct model_node *node)
+{
+	return node->id_bits == 16;
+}
+
+static inline bool model_flies_wide(const struct model_node *sender,
+				    const struct model_flight *flight)
+{
+	return model_is_wide(sender) && !flight->narrow;
+}
+
 static inline u16 model_own_id(const struct model_node *node)
 {
-	const u32 base_id = node->registers.base_id;
+	return model_id_in(node->registers.base_id, model_is_wide(node));
+}
 
-	if (node->id_bits == 16)
-		return base_id & REG_BASE_ID_16;
-	return (base_id & REG_BASE_ID_8) >> REG_BASE_ID_8_SHIFT;
+static inline u32 model_base_id(u16 id)
+{
+	return REG_PUT(REG_BASE_ID_8, id) | id;
+}
+
+/* A table is kept so that 0 is unset, and unused pages are never touched. */
+static inline u8 model_route_entry(const struct model_node *node, u16 id)
+{
+	return node->routes[id] ^ REG_ROUTE_UNSET;
+}
+
+static inline void model_set_route(struct model_node *node, u16 id, u8 port)
+{
+	node->routes[id] = port ^ REG_ROUTE_UNSET;
+}
+
+/* A packet and its copies that cross more links than this are in a loop. */
+static inline u32 model_crossings_max(const struct model *model)
+{
+	return 2 * model->fabric.links;
 }
 
 /* Any value is a good seed: this hashes a counter. */
@@ -533,6 +578,16 @@ const char *model_check_image(const void *image, size_t size);
 int model_load(struct model *model, const void *image, const char **why);
 int model_compute_routes(struct model *model);
 
+/* names.c */
+int model_add_names(struct model *model, u32 nodes);
+struct model_node **model_name_slot(const struct model *model,
+				    const char *name);
+
+/* power.c */
+void model_reset(struct model_node *node);
+int model_pull(struct model_node *node, struct model_request *request);
+int model_insert(struct model_node *node, struct model_request *request);
+
 /* ring.c: these sleep, and take no lock. */
 int model_alloc_ring(struct mailbox_ring *ring, const struct model_node *node,
 		     u32 entries, bool inbound);
@@ -547,6 +602,11 @@ void model_timer_cancel(struct model *model, struct model_timer *timer);
 struct model_port *model_route(const struct model_node *node, u16 id);
 void model_launch(struct model_node *sender, struct model_flight *flight,
 		  u64 ready);
+bool model_forks_by(const struct model_node *sender,
+		    const struct model_flight *flight,
+		    const struct model_port *port);
+void model_branch(struct model_node *sender, struct model_flight *flight,
+		  struct model_port *port, u32 *crossings);
 bool model_respond(const struct model_node *sender,
 		   const struct model_flight *flight,
 		   enum model_outcome outcome);
@@ -584,6 +644,7 @@ void model_not_taken(struct model_node *sender,
 
 /* port_write.c */
 bool model_notify(struct model_port *port);
+void model_notifier_stop(struct model_node *node);
 void model_notify_port(struct model_port *port);
 void model_port_write_storm(struct model_port *port, u32 count);
 bool model_port_write_take(struct model_mport *mport,
@@ -614,8 +675,7 @@ int model_deliver(struct model_node *node, u16 destid,
 		  const struct model_message *message);
 
 /* doorbell.c */
-enum model_outcome model_doorbell_land(struct model_node *sender,
-				       const struct model_flight *flight,
+enum model_outcome model_doorbell_land(const struct model_flight *flight,
 				       u16 info);
 bool model_doorbell_take(struct model_mport *mport, struct model_event *event);
 

@@ -117,6 +117,8 @@ void model_link_train(struct model_port *port)
 	mbaud = agree_rate(port);
 	was_up = link->up;
 	link->up = link->plugged && lanes && mbaud &&
+		   !((port->node->flags | peer->node->flags) &
+		     MODEL_NODE_PULLED) &&
 		   !((port->control | peer->control) &
 		     REG_PORT_CONTROL_DISABLE);
 	link->redundant = link->planned_lanes > 1 &&
@@ -136,13 +138,27 @@ void model_link_train(struct model_port *port)
 	model_link_review(port);
 }
 
+static void offer_all_rates(struct model_port *port)
+{
+	port->control2 = model_link_rates(port) & REG_PORT_CONTROL2_ENABLED;
+	if (port->link && port->link->planned_mbaud >= LONG_SYMBOL_MBAUD)
+		port->status = REG_PORT_STATUS_IDLE2_ENABLED;
+}
+
+/* The settings that a reset leaves. Its link is down. */
+void model_port_power_on(struct model_port *port)
+{
+	port->control = 0;
+	port->status = 0;
+	port->freescale = (struct model_port_freescale){};
+	offer_all_rates(port);
+}
+
 static void attach(struct model_port *port, u32 *seeds)
 {
 	port->random = model_random(seeds);
-	port->control2 = model_link_rates(port) & REG_PORT_CONTROL2_ENABLED;
 	port->lifetime.expire = model_lifetime_expire;
-	if (port->link->planned_mbaud >= LONG_SYMBOL_MBAUD)
-		port->status = REG_PORT_STATUS_IDLE2_ENABLED;
+	offer_all_rates(port);
 	/* Enumeration has sent some packets. */
 	if (!port->node->model->fabric.cold)
 		model_port_carry(port,
@@ -188,6 +204,7 @@ static bool is_troubled(const struct model_port *port)
 	const struct model_port *peer = port->peer;
 
 	return peer->fault.crc_errors || peer->fault.crc_rate ||
+	       peer->fault.answers == MODEL_ANSWERS_NONE ||
 	       peer->fault.retries || model_injecting_lanes(port) ||
 	       peer->status & REG_PORT_STATUS_INPUT_ERROR_STOPPED ||
 	       port->unacknowledged ||

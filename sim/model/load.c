@@ -82,21 +82,24 @@ static int add_device(struct model_node *node,
 	device->node = node;
 	device->ram = env_zalloc(type->ram_size);
 	type->init(device);
+	type->reset(device);
 	return device->ram ? 0 : -ENOMEM;
 }
 
 static int add_routes(struct model_node *node)
 {
 	node->routes = env_zalloc(BIT(node->id_bits));
-	if (!node->routes)
-		return -ENOMEM;
-	memset(node->routes, REG_ROUTE_UNSET, BIT(node->id_bits));
-	return 0;
+	return node->routes ? model_add_masks(node) : -ENOMEM;
 }
 
 static int load_node(struct model *model, const struct image_node *source,
 		     u32 seed)
 {
+	static const struct model_device_type *const devices[] = {
+		&model_c6472,
+		&model_c6678,
+		&model_fpga,
+	};
 	struct model_node *node = &model->nodes[model->fabric.nodes];
 	const u16 id = be16_to_cpu(source->id);
 	u32 i;
@@ -129,11 +132,43 @@ static int load_node(struct model *model, const struct image_node *source,
 
 	if (node->part->kind == PART_SWITCH)
 		return add_routes(node);
-	if (!strcmp(node->part->name, model_c6472.part))
-		return add_device(node, &model_c6472);
-	if (!strcmp(node->part->name, model_fpga.part))
-		return add_device(node, &model_fpga);
+	for (i = 0; i < ARRAY_SIZE(devices); i++)
+		if (!strcmp(node->part->name, devices[i]->part))
+			return add_device(node, devices[i]);
 	return part_is_mport(node->part) ? add_mport(node) : 0;
+}
+
+/* @taken has a byte for each id. Returns what is wrong, or NULL. */
+static const char *claim(struct model_node *node, u8 *taken)
+{
+	struct model_node **slot = model_name_slot(node->model, node->name);
+
+	if (*slot)
+		return "two nodes have the same name";
+	*slot = node;
+	if (node->planned_id != MODEL_NONE && taken[node->planned_id]++)
+		return "two nodes have the same id";
+	return NULL;
+}
+
+static int index_nodes(struct model *model, const char **why)
+{
+	const char *clash = NULL;
+	u8 *taken;
+	u32 i;
+
+	if (model_add_names(model, model->fabric.nodes))
+		return -ENOMEM;
+	taken = env_zalloc(BIT(model->fabric.id_bits));
+	if (!taken)
+		return -ENOMEM;
+	for (i = 0; !clash && i < model->fabric.nodes; i++)
+		clash = claim(&model->nodes[i], taken);
+	env_free(taken);
+	if (!clash)
+		return 0;
+	*why = clash;
+	return -EINVAL;
 }
 
 static struct model_port *port_at(struct model *model,
@@ -190,6 +225,7 @@ int model_load(struct model *model, const void *image, const char **why)
 	const u32 nodes = be16_to_cpu(header->nodes);
 	const u32 links = be16_to_cpu(header->links);
 	u32 seeds = model->config.seed;
+	int error;
 	u32 i;
 
 	model->fabric.id_bits = be16_to_cpu(header->id_bits);
@@ -207,6 +243,9 @@ int model_load(struct model *model, const void *image, const char **why)
 		if (load_node(model, &image_nodes(header)[i],
 			      model_random(&seeds)))
 			return -ENOMEM;
+	error = index_nodes(model, why);
+	if (error)
+		return error;
 	for (i = 0; i < links; i++) {
 		if (!load_link(model, &image_links(header)[i],
 			       model_random(&seeds))) {

@@ -47,8 +47,8 @@ struct model_header model_request_header(const struct model_node *sender,
 	struct model_header header = {
 		.packets = 1,
 		.destid = flight->destid,
-		.source = model_own_id(sender),
-		.wide = sender->id_bits == 16,
+		.source = flight->source,
+		.wide = model_flies_wide(sender, flight),
 	};
 
 	if (flight->cargo == CARGO_MESSAGE)
@@ -90,7 +90,7 @@ struct model_header model_response_header(const struct model_node *sender,
 	return header;
 }
 
-/* An endpoint that has no id yet takes any. */
+/* Of an endpoint that does not forward. One that has no id yet takes any. */
 bool model_takes_id(const struct model_port *entry, u16 destid)
 {
 	const struct model_node *node = entry->node;
@@ -100,22 +100,22 @@ bool model_takes_id(const struct model_port *entry, u16 destid)
 	if (destid == own || own == model_id_mask(node) ||
 	    destid == REG_GET(REG_BASE_ID_8, node->registers.base_id))
 		return true;
-	return entry->freescale.accept_all ||
+	return node->registers.port_filter & REG_TSI721_PORT_FILTER_ANY_ID ||
+	       entry->freescale.accept_all ||
 	       (second & REG_FSL_ADIDCSR_ENABLE &&
 		destid == REG_GET(REG_FSL_ADIDCSR_ID, second));
 }
 
-/* Of a flight that has come in by @entry, with an id that is not the node's. */
+/* Of a flight that has come in by @entry, with an id that the node does not take. */
 bool model_admit(const struct model_node *sender,
 		 const struct model_flight *flight, struct model_port *entry)
 {
 	struct model_node *node = entry->node;
 	struct model_header header;
 
-	if (model_takes_id(entry, flight->destid) ||
-	    (flight->cargo == CARGO_MESSAGE && model_is_tsi721(node) &&
-	     node->mport->id_latched &&
-	     flight->destid == node->registers.inbound_id))
+	if (flight->cargo == CARGO_MESSAGE && model_is_tsi721(node) &&
+	    node->mport->id_latched &&
+	    flight->destid == node->registers.inbound_id)
 		return true;
 	header = model_request_header(sender, flight);
 	node->counters.refused++;
@@ -123,11 +123,23 @@ bool model_admit(const struct model_node *sender,
 	return false;
 }
 
+static bool takes_response(const struct model_port *entry,
+			   const struct model_header *header)
+{
+	const bool for_lsu = header->ftype != FTYPE_RESPONSE ||
+			     header->ttype != TTYPE_MESSAGE_RESPONSE;
+
+	if (!entry->node->forwarding)
+		return model_takes_id(entry, header->destid);
+	return model_dsp_takes_response(entry->node, header->destid,
+					header->wide, for_lsu);
+}
+
 /* A response has come in by @entry, to a node that never asked. */
 void model_stray(struct model_port *entry, const struct model_header *header)
 {
 	model_detect_logical(entry,
-			     model_takes_id(entry, header->destid) ?
+			     takes_response(entry, header) ?
 				     REG_LOGICAL_UNSOLICITED_RESPONSE :
 				     REG_LOGICAL_WRONG_ID,
 			     header);

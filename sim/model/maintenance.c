@@ -76,8 +76,16 @@ static struct model_header request_for(const struct model_node *node,
 		.destid = destid & model_id_mask(node),
 		.source = model_own_id(node),
 		.hops = hops,
-		.wide = node->id_bits == 16,
+		.wide = model_is_wide(node),
 	};
+}
+
+static bool answers(const struct model_port *entry,
+		    const struct model_header *header)
+{
+	return entry->fault.answers != MODEL_ANSWERS_OWN_ID ||
+	       header->destid == model_id_in(entry->node->registers.base_id,
+					     header->wide);
 }
 
 /* Returns whether the response came back. A write takes effect even if not. */
@@ -90,8 +98,9 @@ static bool transact(struct model_node *node, struct model_header header,
 
 	header.data = access->write ? data : NULL;
 	entry = model_travel(node->ports, header);
-	if (!entry)
+	if (!entry || !answers(entry, &header))
 		return false;
+	entry->node->counters.rx_maintenance++;
 	perform(entry, access);
 
 	word = cpu_to_be32(access->value);
@@ -121,6 +130,8 @@ static int access_remote(struct model_node *node, u16 destid, u8 hops,
 	if (!model_is_tsi721(node) && model_port_ok(node->ports) &&
 	    node->ports->status & REG_PORT_STATUS_OUTPUT_ERROR_STOPPED)
 		model_violate(node, MODEL_STOPPED_MAINTENANCE, access->offset);
+	model->fabric.maintenance++;
+	node->counters.tx_maintenance++;
 	header = request_for(node, destid, hops, access);
 	answered = transact(node, header, access);
 	if (!answered)

@@ -46,6 +46,8 @@ static void destroy_node(struct model_node *node)
 		env_free(node->device->ram);
 	env_free(node->device);
 	env_free(node->mport);
+	env_free(node->multicast.associations);
+	env_free(node->multicast.masks);
 	env_free(node->routes);
 	env_free(node->ports);
 }
@@ -57,6 +59,7 @@ void model_destroy(struct model *model)
 	model_free_packets(model);
 	for (i = 0; i < model->fabric.nodes; i++)
 		destroy_node(&model->nodes[i]);
+	env_free(model->by_name);
 	env_free(model->heap);
 	env_free(model->links);
 	env_free(model->nodes);
@@ -103,6 +106,8 @@ static const char *subject(enum model_violation_kind kind)
 		return "local offset 0x";
 	if (kind == MODEL_STOPPED_MAINTENANCE)
 		return "remote offset 0x";
+	if (kind == MODEL_MULTICAST_RESPONSE)
+		return "id 0x";
 	if (kind == MODEL_FREED_MEMORY)
 		return "bus address 0x";
 	return kind < MODEL_DMA_CONTEXT ? "mailbox " : "DMA channel ";
@@ -135,6 +140,8 @@ void model_violate(struct model_node *node, enum model_violation_kind kind,
 		[MODEL_DMA_RELEASED] = "it was released while busy",
 		[MODEL_STOPPED_MAINTENANCE] =
 			"maintenance through a stopped port would hang",
+		[MODEL_MULTICAST_RESPONSE] =
+			"a request that needs a response went to a multicast id",
 	};
 	struct model *model = node->model;
 	struct model_violation violation = { .kind = kind,

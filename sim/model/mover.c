@@ -188,8 +188,7 @@ static enum model_outcome serve(struct model_mover *mover,
 
 	for (i = 0; i < flight->copies; i++)
 		outcome = flight->cargo == CARGO_DOORBELL ?
-				  model_doorbell_land(mover->node, flight,
-						      packet->info) :
+				  model_doorbell_land(flight, packet->info) :
 				  model_serve_write(flight->target,
 						    packet->address,
 						    packet->data,
@@ -239,6 +238,25 @@ static void take_response(struct model_mover *mover,
 	discard(mover, packet);
 }
 
+/* A new one, behind the mover's others; or NULL. */
+static struct model_packet *append(struct model_mover *mover,
+				   const struct model_flight *flight)
+{
+	struct model *model = mover->node->model;
+	struct model_packet *packet;
+
+	if (list_empty(&model->spare_packets) &&
+	    !add_packet(model, env_zalloc_atomic(sizeof(*packet))))
+		return NULL;
+
+	packet = first(&model->spare_packets);
+	list_move_tail(&packet->link, &mover->outward);
+	mover->packets++;
+	packet->flight = *flight;
+	packet->awaited = false;
+	return packet;
+}
+
 /*
  * A packet like @flight, for the caller to fill in and send before the mover
  * next runs. NULL if there is no memory for it.
@@ -247,22 +265,47 @@ struct model_packet *model_mover_pack(struct model_mover *mover,
 				      const struct model_flight *flight,
 				      u64 now)
 {
-	struct model *model = mover->node->model;
-	struct model_packet *packet;
-
-	if (mover->packets == BACKLOG_MAX)
+	while (mover->packets >= BACKLOG_MAX)
 		land(mover, first(&mover->outward), now);
-	if (list_empty(&model->spare_packets) &&
-	    !add_packet(model, env_zalloc_atomic(sizeof(*packet))))
-		return NULL;
+	return append(mover, flight);
+}
 
-	packet = list_first_entry(&model->spare_packets, struct model_packet,
-				  link);
-	list_move_tail(&packet->link, &mover->outward);
-	mover->packets++;
-	packet->flight = *flight;
-	packet->awaited = false;
-	return packet;
+static void fork_packet(struct model_mover *mover,
+			const struct model_packet *packet, u32 *crossings)
+{
+	const struct model_node *node = packet->flight.entry->node;
+	u32 i;
+
+	for (i = 0; i < node->part->ports; i++) {
+		struct model_port *port = &node->ports[i];
+		struct model_packet *copy;
+
+		if (!port->link ||
+		    !model_forks_by(mover->node, &packet->flight, port))
+			continue;
+		copy = append(mover, &packet->flight);
+		if (!copy)
+			return;
+		copy->address = packet->address;
+		copy->length = packet->length;
+		memcpy(copy->data, packet->data, packet->length);
+		model_branch(mover->node, &copy->flight, port, crossings);
+		copy->resets = resets(mover, &copy->flight);
+	}
+}
+
+/* Copies queue behind @packet, which is the last, and may fork in their turn. */
+static noinline void replicate(struct model_mover *mover,
+			       const struct model_packet *packet)
+{
+	u32 crossings = model_crossings_max(mover->node->model);
+	const struct list_head *link;
+
+	for (link = &packet->link; link != &mover->outward; link = link->next) {
+		packet = container_of(link, const struct model_packet, link);
+		if (packet->flight.forks)
+			fork_packet(mover, packet, &crossings);
+	}
 }
 
 void model_mover_send(struct model_mover *mover, struct model_packet *packet,
@@ -270,6 +313,8 @@ void model_mover_send(struct model_mover *mover, struct model_packet *packet,
 {
 	model_launch(mover->node, &packet->flight, now);
 	packet->resets = resets(mover, &packet->flight);
+	if (unlikely(packet->flight.forks))
+		replicate(mover, packet);
 }
 
 /* Returns how many bytes it was for, or 0 if there is no memory. */
@@ -283,6 +328,7 @@ static u32 send_packet(struct model_mover *mover, u64 now)
 		.length = write ? model_payload(job->address, length) : 0,
 		.destid = job->destid,
 		.port = job->port,
+		.narrow = job->narrow,
 	};
 	struct model_packet *packet = model_mover_pack(mover, &flight, now);
 

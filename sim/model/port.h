@@ -190,6 +190,7 @@ static inline u32 model_packet_bytes(const struct model_link *link, u32 size)
 
 /* link.c */
 void model_link_init(struct model_port *near, u32 lanes, u32 mbaud, u32 seed);
+void model_port_power_on(struct model_port *port);
 u32 model_link_rates(const struct model_port *port);
 void model_link_train(struct model_port *port);
 void model_link_review(struct model_port *port);

@@ -129,6 +129,15 @@ static void wake(struct model_node *node)
 		model_timer_set(node->model, timer, model_clock(node->model));
 }
 
+void model_notifier_stop(struct model_node *node)
+{
+	struct model_notifier *notifier = &node->notifier;
+
+	model_timer_cancel(node->model, &notifier->timer);
+	notifier->queue.head = notifier->queue.tail;
+	notifier->storm = 0;
+}
+
 /* Returns false if the device is set to send none. */
 bool model_notify(struct model_port *port)
 {

@@ -3,6 +3,7 @@
 #include "sim/model/internal.h"
 
 #define BASE_ID_BITS (REG_BASE_ID_8 | REG_BASE_ID_16)
+#define PORT_FILTER_BITS 0x4030f000
 
 /* Hardware starts with seconds, which no test could afford. */
 #define USUAL_TIMEOUT_NS NSEC_PER_MSEC
@@ -67,8 +68,7 @@ void model_registers_configure(struct model_node *node)
 	u32 i;
 
 	if (id != MODEL_NONE)
-		registers->base_id =
-			(id << REG_BASE_ID_8_SHIFT & REG_BASE_ID_8) | id;
+		registers->base_id = model_base_id(id);
 	registers->component_tag = node->index + 1;
 	registers->general_control = general_control_bits(node);
 	if (!(node->flags & MODEL_NODE_HOST))
@@ -78,6 +78,12 @@ void model_registers_configure(struct model_node *node)
 					 REG_PORT_CONTROL_OUTPUT_ENABLE;
 }
 
+static bool routes_by_fours(const struct model_node *node)
+{
+	return is_switch(node) &&
+	       model_vendor(node) != REG_IDENTITY_VENDOR_TUNDRA;
+}
+
 static u32 features(const struct model_node *node)
 {
 	static const u32 by_kind[] = {
@@ -85,12 +91,13 @@ static u32 features(const struct model_node *node)
 		[PART_TSI721] = REG_FEATURES_BRIDGE | REG_FEATURES_MEMORY,
 		[PART_FREESCALE] = REG_FEATURES_PROCESSOR | REG_FEATURES_MEMORY,
 		[PART_SWITCH] = REG_FEATURES_SWITCH |
-				REG_FEATURES_STANDARD_ROUTES |
-				REG_FEATURES_EXTENDED_ROUTES,
+				REG_FEATURES_STANDARD_ROUTES,
 	};
 
 	return by_kind[node->part->kind] | REG_FEATURES_DEV16 |
 	       REG_FEATURES_CHAIN | REG_FEATURES_ADDRESS_34 |
+	       (node->multicast.mask_count ? REG_FEATURES_MULTICAST : 0) |
+	       (routes_by_fours(node) ? REG_FEATURES_EXTENDED_ROUTES : 0) |
 	       (node->part->ports > 1 ? REG_FEATURES_MULTIPORT : 0);
 }
 
@@ -104,43 +111,45 @@ static u32 operations(const struct model_node *node)
 	       (node->mport ? REG_OPS_MESSAGE : 0);
 }
 
-/* The entry behind byte @lane of the route port register, or NULL. */
-static u8 *selected_route(const struct model_node *node, u32 lane)
+static u32 route_select_bits(const struct model_node *node)
+{
+	if (!is_switch(node))
+		return 0;
+	return REG_ROUTE_SELECT_ID |
+	       (routes_by_fours(node) ? REG_ROUTE_SELECT_FOUR : 0);
+}
+
+/* How many ids from *@first on are behind the route port register's bytes. */
+static u32 selected_routes(const struct model_node *node, u32 *first)
 {
 	const u32 select = node->registers.route_select;
-	const u32 id = (select & REG_ROUTE_SELECT_ID) + lane;
 
-	if (!node->routes || id > model_id_mask(node) ||
-	    (lane && !(select & REG_ROUTE_SELECT_FOUR)))
-		return NULL;
-	return &node->routes[id];
+	*first = select & REG_ROUTE_SELECT_ID;
+	if (!node->routes || *first > model_id_mask(node))
+		return 0;
+	return min_t(u32, select & REG_ROUTE_SELECT_FOUR ? 4 : 1,
+		     model_id_mask(node) + 1 - *first);
 }
 
 static u32 read_routes(const struct model_node *node)
 {
-	u32 lane, value = 0;
+	u32 first, lane, value = 0;
+	const u32 lanes = selected_routes(node, &first);
 
-	if (node->routes && !selected_route(node, 0))
+	if (node->routes && !lanes)
 		return REG_ROUTE_UNSET;
-	for (lane = 0; lane < sizeof(value); lane++) {
-		const u8 *entry = selected_route(node, lane);
-
-		if (entry)
-			value |= (u32)*entry << 8 * lane;
-	}
+	for (lane = 0; lane < lanes; lane++)
+		value |= (u32)model_route_entry(node, first + lane) << 8 * lane;
 	return value;
 }
 
 static void write_routes(struct model_node *node, u32 value)
 {
-	u32 lane;
+	u32 first, lane;
+	const u32 lanes = selected_routes(node, &first);
 
-	for (lane = 0; lane < sizeof(value); lane++) {
-		u8 *entry = selected_route(node, lane);
-
-		if (entry)
-			*entry = value >> 8 * lane;
-	}
+	for (lane = 0; lane < lanes; lane++)
+		model_set_route(node, first + lane, value >> 8 * lane);
 }
 
 static u32 serial_block_id(const struct model_node *node)
@@ -218,6 +227,8 @@ u32 model_register_read(struct model_port *entry, u32 offset)
 		return operations(node);
 	case REG_ROUTE_LIMIT:
 		return is_switch(node) ? model_id_mask(node) : 0;
+	case REG_MULTICAST_INFO:
+		return model_multicast_info(node);
 	case REG_LOGICAL_CONTROL:
 		return is_switch(node) ? 0 : REG_LOGICAL_CONTROL_ADDRESS_34;
 	case REG_BASE_ID:
@@ -232,6 +243,12 @@ u32 model_register_read(struct model_port *entry, u32 offset)
 		return read_routes(node);
 	case REG_ROUTE_DEFAULT:
 		return registers->default_route;
+	case REG_MASK_PORT:
+		return registers->mask_port;
+	case REG_ASSOCIATE_SELECT:
+		return registers->associate_select;
+	case REG_ASSOCIATE:
+		return registers->associate;
 	case MODEL_SERIAL_BLOCK:
 		return REG_PUT(REG_BLOCK_NEXT, model_errors_block(node)) |
 		       serial_block_id(node);
@@ -243,6 +260,8 @@ u32 model_register_read(struct model_port *entry, u32 offset)
 		return registers->general_control;
 	case REG_TSI721_INBOUND_ID:
 		return registers->inbound_id;
+	case REG_TSI721_PORT_FILTER:
+		return registers->port_filter;
 	default:
 		return read_block(node, offset);
 	}
@@ -274,10 +293,7 @@ void model_register_write(struct model_node *node, u32 offset, u32 value)
 		registers->component_tag = value;
 		break;
 	case REG_ROUTE_SELECT:
-		if (is_switch(node))
-			registers->route_select = value &
-						  (REG_ROUTE_SELECT_FOUR |
-						   REG_ROUTE_SELECT_ID);
+		registers->route_select = value & route_select_bits(node);
 		break;
 	case REG_ROUTE_PORT:
 		write_routes(node, value);
@@ -285,6 +301,11 @@ void model_register_write(struct model_node *node, u32 offset, u32 value)
 	case REG_ROUTE_DEFAULT:
 		if (is_switch(node))
 			registers->default_route = (u8)value;
+		break;
+	case REG_MASK_PORT:
+	case REG_ASSOCIATE_SELECT:
+	case REG_ASSOCIATE:
+		model_multicast_write(node, offset, value);
 		break;
 	case MODEL_SERIAL_BLOCK + REG_LINK_TIMEOUT:
 		registers->link_timeout = value & REG_TIMEOUT_VALUE;
@@ -300,6 +321,10 @@ void model_register_write(struct model_node *node, u32 offset, u32 value)
 	case REG_TSI721_INBOUND_ID:
 		if (model_is_tsi721(node))
 			registers->inbound_id = (u16)value;
+		break;
+	case REG_TSI721_PORT_FILTER:
+		if (model_is_tsi721(node))
+			registers->port_filter = value & PORT_FILTER_BITS;
 		break;
 	default:
 		write_block(node, offset, value);

@@ -20,9 +20,9 @@ static void route_to(struct model_node *endpoint, struct model_node **queue)
 			const struct model_port *far = node->ports[i].peer;
 
 			if (!far || !far->node->routes ||
-			    far->node->routes[id] != REG_ROUTE_UNSET)
+			    model_route_entry(far->node, id) != REG_ROUTE_UNSET)
 				continue;
-			far->node->routes[id] = far - far->node->ports;
+			model_set_route(far->node, id, far - far->node->ports);
 			queue[tail++] = far->node;
 		}
 	}

@@ -15,6 +15,7 @@
 
 static struct server_options server;
 static u64 seed = UNSET;
+static u64 strap_id = UNSET;
 
 /* Returns 0, or a negative errno with request->why set. */
 static int kernel_control(struct model_request *request)
@@ -127,6 +128,23 @@ static int set_link(char **operands)
 static int reset(char **operands)
 {
 	struct model_request request = { .command = MODEL_RESET };
+
+	return control_node(operands[0], strlen(operands[0]), &request);
+}
+
+static int pull(char **operands)
+{
+	struct model_request request = { .command = MODEL_PULL };
+
+	return control_node(operands[0], strlen(operands[0]), &request);
+}
+
+static int insert(char **operands)
+{
+	struct model_request request = {
+		.command = MODEL_INSERT,
+		.straps = { strap_id != UNSET, strap_id },
+	};
 
 	return control_node(operands[0], strlen(operands[0]), &request);
 }
@@ -244,6 +262,12 @@ static const struct setting seed_settings[] = {
 	{}
 };
 
+static const struct setting strap_settings[] = {
+	{ "id", "ID", "the id that its strap pins give it", VALUE_NUMBER,
+	  .value = &strap_id, .max = U16_MAX },
+	{}
+};
+
 static const struct verb run_verb = {
 	.name = "run",
 	.operands = "PLAN -- COMMAND...",
@@ -290,6 +314,28 @@ static const struct verb reset_verb = {
 	.run = reset,
 };
 
+static const struct verb pull_verb = {
+	.name = "pull",
+	.operands = "NODE",
+	.summary = "Pull a node's board, so that all its links go down",
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = pull,
+};
+
+static const struct verb insert_verb = {
+	.name = "insert",
+	.operands = "NODE",
+	.summary = "Put a pulled board back, as at power-on",
+	.details =
+		"It has no id, routes, lock or tag, and its ackIDs are 0. Its link partners keep\n"
+		"theirs, so the first packet may stop the link.",
+	.settings = { strap_settings },
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = insert,
+};
+
 static const struct verb remove_verb = {
 	.name = "remove",
 	.operands = "NODE",
@@ -302,7 +348,7 @@ static const struct verb remove_verb = {
 static const struct verb read_verb = {
 	.name = "read",
 	.operands = "NODE ADDRESS LENGTH",
-	.summary = "Copy a c6472's or an fpga's RAM to standard output",
+	.summary = "Copy a DSP's or an fpga's RAM to standard output",
 	.details =
 		"It looks into the simulator, and sends nothing on the fabric.",
 	.min_operands = 3,
@@ -316,5 +362,6 @@ const struct object sim_object = {
 	.verbs = (const struct verb *const[]){ &sim_show_verb, &run_verb,
 					       &image_verb, &sim_fault_verb,
 					       &link_verb, &reset_verb,
+					       &pull_verb, &insert_verb,
 					       &remove_verb, &read_verb, NULL },
 };

@@ -21,6 +21,8 @@ static u64 lose_link_requests = UNSET;
 static u64 unsolicited = UNSET;
 static u64 port_writes = UNSET;
 static u64 interrupts = UNSET;
+static u64 answers = UNSET;
+static u64 byte_order = UNSET;
 
 /* These give @bit if the option was given, and else 0. */
 static u32 take_number(u64 option, u32 *field, u32 bit)
@@ -83,7 +85,10 @@ static int set_fault(char **operands)
 		take_number(port_writes, &fault->port_writes,
 			    MODEL_FAULT_PORT_WRITES) |
 		take_number(interrupts, &fault->interrupts,
-			    MODEL_FAULT_INTERRUPTS);
+			    MODEL_FAULT_INTERRUPTS) |
+		take_number(answers, &fault->answers, MODEL_FAULT_ANSWERS) |
+		take_number(byte_order, &fault->byte_order,
+			    MODEL_FAULT_BYTE_ORDER);
 	if (!fault->mask)
 		return complain(
 			STATUS_USAGE,
@@ -122,6 +127,13 @@ static const struct setting settings[] = {
 	/* In the order of enum model_interrupts. */
 	{ "interrupts", "normal|silent|storm", "an mport's receive interrupts",
 	  VALUE_CHOICE, .value = &interrupts },
+	/* In the order of enum model_answers. */
+	{ "answers", "any|own-id|none", "which maintenance the device answers",
+	  VALUE_CHOICE, .value = &answers },
+	/* In the order of enum model_byte_order. */
+	{ "byte-order", "big|little",
+	  "of a DSP's registers, to reads and writes", VALUE_CHOICE,
+	  .value = &byte_order },
 	{ "seed", "N", "start the random choices from this", VALUE_NUMBER,
 	  .value = &seed, .max = U32_MAX },
 	{}

@@ -17,6 +17,8 @@ static const char *node_state(const struct model_node_state *node)
 {
 	if (node->flags & MODEL_NODE_REMOVED)
 		return "removed";
+	if (node->flags & MODEL_NODE_PULLED)
+		return "pulled";
 	return node->flags & MODEL_NODE_HALTED ? "halted" : "ok";
 }
 
@@ -40,6 +42,8 @@ static void add_node(struct json_object *nodes,
 	put_number(node, "tx_pw", counters->tx_port_writes);
 	put_number(node, "rx_pw", counters->rx_port_writes);
 	put_number(node, "lost_pw", counters->lost_port_writes);
+	put_number(node, "tx_maint", counters->tx_maintenance);
+	put_number(node, "rx_maint", counters->rx_maintenance);
 }
 
 /* What concerns memory and doorbells, of a node that has either. */

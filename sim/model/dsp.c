@@ -1,26 +1,22 @@
 // SPDX-License-Identifier: MIT
 /*
- * A TI C6472: its RAM, and of its RapidIO peripheral the doorbells and the
- * load/store units. No core runs, so a peer drives the units by their registers.
+ * TI's C6472 and C6678: their RAM, and of the RapidIO peripheral the doorbells,
+ * the forwarding registers and the C6472's load/store units. No core runs, so a
+ * peer drives the units by their registers.
  */
 #include "sim/model/internal.h"
 
 /* From the peripheral's base. An ICCR clears the bits of the ICSR before it. */
-#define DEVICE_ID 0x80
-#define FORWARDING 0x90
-#define FORWARDING_ENTRIES 4
-#define FORWARDING_16_OFF 0xffffffff
-#define FORWARDING_8_OFF 0x0003ffff
-#define DOORBELL_ICSR 0x200
+#define C6472_DOORBELL_ICSR 0x200
+#define C6678_DOORBELL_ICSR 0x180
 #define LSU_ICSR 0x260
 #define ICSR_STRIDE 0x10
 #define ICCR_OFFSET 8
-#define ICSR_END 0x280
+#define ICSRS 8
 #define LSU_FIRST 0x400
 #define LSU_STRIDE 0x20
 #define LSUS 4
 #define LSU_END (LSU_FIRST + LSUS * LSU_STRIDE)
-#define CONFIGURATION 0x1000
 
 #define DOORBELL_RESERVED 0xff90
 
@@ -64,18 +60,21 @@ struct lsu {
 	u32 *registers;
 };
 
-struct c6472 {
+struct dsp {
 	struct model_device device;
+	struct model_forwarding forwarding;
 	struct lsu lsus[LSUS];
+	u32 lsu_count;
+	u32 doorbell_icsr; /* the first of the ICSRs */
 	u32 words[LSU_END / sizeof(u32)];
 };
 
-static struct c6472 *to_c6472(struct model_device *device)
+static struct dsp *to_dsp(struct model_device *device)
 {
-	return container_of(device, struct c6472, device);
+	return container_of(device, struct dsp, device);
 }
 
-static u32 *word_at(struct c6472 *dsp, u32 offset)
+static u32 *word_at(struct dsp *dsp, u32 offset)
 {
 	return &dsp->words[offset / sizeof(u32)];
 }
@@ -101,9 +100,11 @@ static u32 checksum(const u8 *data, u32 length)
 /* The info is an index of register and bit, and the sender's id is not kept. */
 static bool ring(struct model_device *device, u16 info)
 {
+	struct dsp *dsp = to_dsp(device);
+
 	if (info & DOORBELL_RESERVED)
 		return false;
-	*word_at(to_c6472(device), DOORBELL_ICSR + (info >> 5) * ICSR_STRIDE) |=
+	*word_at(dsp, dsp->doorbell_icsr + (info >> 5) * ICSR_STRIDE) |=
 		1U << (info & 15);
 	if (!info) {
 		device->starts++;
@@ -117,7 +118,7 @@ static void conclude(struct lsu *lsu, enum lsu_code code)
 {
 	static const u8 causes[] = { 0x01, 0x10, 0x04, 0x02,
 				     0x08, 0x20, 0x40, 0x80 };
-	struct c6472 *dsp = to_c6472(lsu->mover.node->device);
+	struct dsp *dsp = to_dsp(lsu->mover.node->device);
 
 	lsu->registers[LSU_STATUS] = code << 1;
 	if (code || lsu->registers[LSU_TARGET] & LSU_TARGET_INTERRUPT)
@@ -178,6 +179,7 @@ static void start(struct lsu *lsu, u64 now)
 		.destid = target >> 8 & (id_size ? model_id_mask(node) : 0xff),
 		.info = registers[LSU_COMMAND] >> 16,
 		.port = target >> 30,
+		.narrow = !id_size,
 	};
 
 	lsu->extent = (struct model_extent){ registers[LSU_DSP_ADDRESS],
@@ -204,59 +206,125 @@ static void write_lsu(struct lsu *lsu, u32 number, u32 value, u64 now)
 		start(lsu, now);
 }
 
+static u32 in_byte_order(const struct model_device *device, u32 word)
+{
+	return device->swapped ? __builtin_bswap32(word) : word;
+}
+
 static u32 read_register(struct model_device *device, struct model_port *entry,
 			 u32 offset)
 {
-	if (offset >= CONFIGURATION)
-		return model_register_read(entry, offset - CONFIGURATION);
-	return offset < LSU_END ? *word_at(to_c6472(device), offset) : 0;
+	struct dsp *dsp = to_dsp(device);
+	const u32 configuration = dsp->forwarding.family->configuration;
+	u32 bits, value = 0;
+	const u32 *forwarding = model_forwarding_register(&dsp->forwarding,
+							  offset, &bits);
+
+	if (forwarding)
+		value = *forwarding;
+	else if (offset >= configuration)
+		value = model_register_read(entry, offset - configuration);
+	else if (offset < LSU_END)
+		value = *word_at(dsp, offset);
+	return in_byte_order(device, value);
 }
 
 /* Registers below the units that are not modelled only keep their values. */
-static void write_register(struct model_device *device, u32 offset, u32 value,
-			   u64 now)
+static void write_peripheral(struct dsp *dsp, u32 offset, u32 value, u64 now)
 {
-	struct c6472 *dsp = to_c6472(device);
+	const u32 lsu = (offset - LSU_FIRST) / LSU_STRIDE;
 
-	if (offset >= CONFIGURATION)
-		model_register_write(device->node, offset - CONFIGURATION,
-				     value);
-	else if (offset >= LSU_END)
-		return;
-	else if (offset >= LSU_FIRST)
-		write_lsu(&dsp->lsus[(offset - LSU_FIRST) / LSU_STRIDE],
-			  offset % LSU_STRIDE / sizeof(u32), value, now);
-	else if (offset < DOORBELL_ICSR || offset >= ICSR_END)
+	if (lsu < dsp->lsu_count)
+		write_lsu(&dsp->lsus[lsu], offset % LSU_STRIDE / sizeof(u32),
+			  value, now);
+	else if (offset - dsp->doorbell_icsr >= ICSRS * ICSR_STRIDE)
 		*word_at(dsp, offset) = value;
 	else if (offset % ICSR_STRIDE == ICCR_OFFSET)
 		*word_at(dsp, offset - ICCR_OFFSET) &= ~value;
 }
 
-static void init(struct model_device *device)
+static void write_register(struct model_device *device, u32 offset, u32 value,
+			   u64 now)
 {
-	struct c6472 *dsp = to_c6472(device);
+	struct dsp *dsp = to_dsp(device);
+	const u32 configuration = dsp->forwarding.family->configuration;
+	u32 bits;
+	u32 *forwarding = model_forwarding_register(&dsp->forwarding, offset,
+						    &bits);
+
+	value = in_byte_order(device, value);
+	if (forwarding) {
+		*forwarding = value & bits;
+		model_changed(device->node->model);
+	} else if (offset >= configuration) {
+		model_register_write(device->node, offset - configuration,
+				     value);
+	} else if (offset < LSU_END) {
+		write_peripheral(dsp, offset, value, now);
+	}
+}
+
+static void init(struct dsp *dsp, u32 doorbell_icsr, u32 lsu_count)
+{
+	struct model_node *node = dsp->device.node;
 	u32 i;
 
-	*word_at(dsp, DEVICE_ID) = device->node->registers.base_id;
-	for (i = 0; i < FORWARDING_ENTRIES; i++) {
-		*word_at(dsp, FORWARDING + 8 * i) = FORWARDING_16_OFF;
-		*word_at(dsp, FORWARDING + 8 * i + 4) = FORWARDING_8_OFF;
-	}
-	for (i = 0; i < LSUS; i++) {
+	dsp->forwarding.family = dsp_family_of(node->part);
+	node->forwarding = &dsp->forwarding;
+	dsp->doorbell_icsr = doorbell_icsr;
+	dsp->lsu_count = lsu_count;
+	for (i = 0; i < lsu_count; i++) {
 		dsp->lsus[i].registers = word_at(dsp,
 						 LSU_FIRST + i * LSU_STRIDE);
-		model_mover_init(&dsp->lsus[i].mover, device->node, end);
+		model_mover_init(&dsp->lsus[i].mover, node, end);
 	}
+}
+
+static void init_c6472(struct model_device *device)
+{
+	init(to_dsp(device), C6472_DOORBELL_ICSR, LSUS);
+}
+
+/* Its units are of another design, and are left out. */
+static void init_c6678(struct model_device *device)
+{
+	init(to_dsp(device), C6678_DOORBELL_ICSR, 0);
+}
+
+static void reset(struct model_device *device)
+{
+	struct dsp *dsp = to_dsp(device);
+	u32 i;
+
+	for (i = 0; i < dsp->lsu_count; i++)
+		model_mover_abort(&dsp->lsus[i].mover);
+	memset(dsp->words, 0, sizeof(dsp->words));
+	model_forwarding_reset(device->node);
 }
 
 const struct model_device_type model_c6472 = {
 	.part = "c6472",
-	.size = sizeof(struct c6472),
+	.size = sizeof(struct dsp),
 	.ram_address = 0x10800000,
 	.ram_size = 608 * 1024,
 	.register_address = 0x02d00000,
 	.register_size = 0x20000,
-	.init = init,
+	.init = init_c6472,
+	.reset = reset,
+	.read = read_register,
+	.write = write_register,
+	.ring = ring,
+};
+
+const struct model_device_type model_c6678 = {
+	.part = "c6678",
+	.size = sizeof(struct dsp),
+	.ram_address = 0x10800000,
+	.ram_size = 512 * 1024,
+	.register_address = 0x02900000,
+	.register_size = 0x20000,
+	.init = init_c6678,
+	.reset = reset,
 	.read = read_register,
 	.write = write_register,
 	.ring = ring,
