@@ -50,7 +50,7 @@ static void check_ids(struct audit *audit)
 
 		if (id == LAYOUT_NONE || layout->by_id[id] == node)
 			continue;
-		audit_say(audit, "%s and %s both have the id %#x",
+		audit_say(audit, "%s and %s both have the id 0x%02x",
 			  audit_name(audit, layout->by_id[id]),
 			  audit_name(audit, node), id);
 		audit_report(audit, "duplicate-id", 0, node, NO_PORT,
@@ -181,6 +181,37 @@ static int check_reach(struct audit *audit)
 	return 0;
 }
 
+/* The first of @count ids in a row that nothing has, or LAYOUT_NONE. */
+static u32 find_free_ids(const struct audit *audit, u32 count)
+{
+	u32 run = 0;
+
+	for (u32 id = 0; id < layout_all_ones(audit->layout) - 1; id++) {
+		run = id_is_in_use(audit->tables, id) ? 0 : run + 1;
+		if (run == count)
+			return id + 1 - count;
+	}
+	return LAYOUT_NONE;
+}
+
+static void suggest_ids(struct audit *audit, u32 node)
+{
+	const u32 count = audit->tables->dsps[node].behind + 1;
+	const u32 first = find_free_ids(audit, count);
+	char example[64] = "";
+
+	if (first != LAYOUT_NONE)
+		snprintf(example, sizeof(example), ", such as 0x%02x to 0x%02x",
+			 first, first + count - 1);
+	audit_report(
+		audit, "dsp-ranges", 0, node, NO_PORT,
+		"give %s and the %u behind it ids in a row, in their order along the chain%s%s",
+		audit_name(audit, node), count - 1, example,
+		audit->layout->multicast_count ?
+			"; and give multicasts that go the same way ids in a row" :
+			"");
+}
+
 static void report_ranges(struct audit *audit, u32 number)
 {
 	const struct layout_node *node = &audit->layout->nodes[number];
@@ -199,10 +230,10 @@ static void report_ranges(struct audit *audit, u32 number)
 		audit_say(audit, "needs far more");
 	else
 		audit_say(audit, "needs %u", needed);
-	audit_say(audit, ", as the ids beyond its ports are interleaved");
-	audit_report(
-		audit, "dsp-ranges", 0, number, NO_PORT,
-		"number the DSPs of each chain in a row, in their order along it");
+	audit_say(
+		audit,
+		", since ids that leave by different ports, or must not leave, alternate");
+	suggest_ids(audit, number);
 }
 
 static void check_dsp(struct audit *audit, u32 number)
@@ -246,7 +277,11 @@ static int run(struct audit *audit)
 	for (u32 node = 0; !error && node < audit->layout->node_count; node++)
 		if (audit->layout->nodes[node].dsp)
 			check_dsp(audit, node);
-	return error;
+	if (!error)
+		error = audit_paths(audit);
+	if (!error)
+		error = audit_responses(audit);
+	return error ? error : audit_multicasts(audit);
 }
 
 int riovc_tables_audit(const struct riovc_tables *tables,

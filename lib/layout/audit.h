@@ -4,7 +4,7 @@
 
 #include "lib/layout/tables.h"
 
-#define AUDIT_TEXT_SIZE 512
+#define AUDIT_TEXT_SIZE 1024
 
 struct audit {
 	const struct riovc_tables *tables;
@@ -29,8 +29,18 @@ static inline const char *audit_name(const struct audit *audit, u32 node)
 	return audit->layout->nodes[node].name;
 }
 
+/* Where @node sends @id, or NULL. */
+static inline const struct layout_port *audit_next(
+	const struct riovc_tables *tables, u32 node, u32 id)
+{
+	const int port = riovc_tables_route(tables, node, id);
+
+	return port < 0 ? NULL : live_port(tables, node, port);
+}
+
 /* Each gives 0 or -ENOMEM. */
 int audit_paths(struct audit *audit);
+int audit_responses(struct audit *audit);
 int audit_multicasts(struct audit *audit);
 
 #endif

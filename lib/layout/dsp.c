@@ -16,22 +16,16 @@ struct fitter {
 	u32 scratch;
 };
 
-static bool is_in_use(const struct riovc_tables *tables, u32 id)
-{
-	return tables->layout->by_id[id] != LAYOUT_NONE ||
-	       tables->multicast_of[id];
-}
-
 static void list_ids(struct fitter *fitter)
 {
 	const u32 all_ones = layout_all_ones(fitter->tables->layout);
 
 	/* A scan borrows the highest id that is free. */
 	fitter->scratch = all_ones - 1;
-	while (fitter->scratch && is_in_use(fitter->tables, fitter->scratch))
+	while (fitter->scratch && id_is_in_use(fitter->tables, fitter->scratch))
 		fitter->scratch--;
 	for (u32 id = 0; id < all_ones; id++)
-		if (id == fitter->scratch || is_in_use(fitter->tables, id))
+		if (id == fitter->scratch || id_is_in_use(fitter->tables, id))
 			fitter->ids[fitter->id_count++] = id;
 }
 
@@ -113,6 +107,22 @@ static void keep_ranges(struct dsp_entries *entries,
 	memcpy(entries->ranges, ranges, entries->range_count * sizeof(*ranges));
 }
 
+static u32 count_behind(const struct riovc_tables *tables, u32 node)
+{
+	u32 counts[OUTCOME_NONE] = {}, all = 0, most = 0;
+
+	for (u32 column = 0; column < tables->column_count; column++) {
+		const u32 port = column_ports(tables,
+					      column)[tables->router_of[node]];
+
+		if (port == NO_PORT)
+			continue;
+		all++;
+		most = max_t(u32, most, ++counts[port]);
+	}
+	return all - most;
+}
+
 static void fit(struct fitter *fitter, u32 node)
 {
 	const struct dsp_family *family =
@@ -126,6 +136,8 @@ static void fit(struct fitter *fitter, u32 node)
 	keep_ranges(entries, family, ranges, count);
 	if (fitter->spans.overflowed)
 		entries->ranges_needed = DSP_RANGES_MANY;
+	if (entries->ranges_needed > family->range_count)
+		entries->behind = count_behind(fitter->tables, node);
 }
 
 static void give_multicast_ids(struct riovc_tables *tables,
@@ -226,7 +238,8 @@ static u32 narrow_bounds(const struct riovc_tables *tables,
 	u32 last = range->last;
 
 	if (tables->layout->id_bits > 8)
-		last = min_t(u32, last, highest - !is_in_use(tables, highest));
+		last = min_t(u32, last,
+			     highest - !id_is_in_use(tables, highest));
 	if (range->first > last)
 		return DSP_RANGE_8_UPPER | DSP_RANGE_8_LOWER;
 	return last << 8 | range->first;

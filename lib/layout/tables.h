@@ -53,6 +53,7 @@ struct dsp_entries {
 	u32 multicast_ids[DSP_MULTICAST_MAX];
 	u32 range_count;
 	u32 ranges_needed; /* or DSP_RANGES_MANY */
+	u32 behind; /* if too many: the endpoints past all but its busiest port */
 	u32 multicasts_needed;
 };
 
@@ -75,6 +76,12 @@ struct riovc_tables {
 	u32 arc_count;
 	u32 column_count;
 };
+
+static inline bool id_is_in_use(const struct riovc_tables *tables, u32 id)
+{
+	return tables->layout->by_id[id] != LAYOUT_NONE ||
+	       tables->multicast_of[id];
+}
 
 static inline u8 *column_ports(const struct riovc_tables *tables, u32 column)
 {
