@@ -38,6 +38,16 @@ const struct plan_node *plan_channel_peer(const struct plan_channel *channel,
 	return channel->ends[1] == node ? channel->ends[0] : NULL;
 }
 
+const struct plan_port *plan_far_end(const struct plan_node *node, u32 port)
+{
+	const struct plan_link *link = node->links[port];
+
+	if (!link)
+		return NULL;
+	return &link->ends[link->ends[0].node == node &&
+			   link->ends[0].number == port];
+}
+
 int find_node(const struct plan *plan, const struct blame *blame, u32 line,
 	      const char *text, const struct plan_node **node)
 {

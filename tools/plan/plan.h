@@ -151,15 +151,6 @@ const struct plan_node *plan_channel_peer(const struct plan_channel *channel,
 /* What the link on a port leads to, or NULL. */
 const struct plan_port *plan_far_end(const struct plan_node *node, u32 port);
 
-#define PLAN_NO_ROUTE U32_MAX
-
-/*
- * Fill @exits, by node, with the port by which a switch sends to @endpoint. It
- * and @queue, which is scratch, have room for every node.
- */
-void plan_route(const struct plan *plan, const struct plan_node *endpoint,
-		u32 *exits, const struct plan_node **queue);
-
 /* A node's name, or an endpoint's id in decimal or with 0x. */
 int plan_parse_node(const struct plan *plan, const char *text,
 		    const struct plan_node **node, struct plan_error *error);

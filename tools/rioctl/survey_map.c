@@ -18,6 +18,7 @@ struct approach {
 		*entry; /* NULL if local, or if nothing leads there */
 	struct place **places; /* by port */
 	u32 depth; /* in links */
+	u8 hops; /* the switches before it */
 	u16 destid;
 };
 
@@ -48,33 +49,38 @@ static bool is_switch(const struct plan_node *node)
 /* A switch has no id, so it borrows that of an endpoint whose route crosses it. */
 static void follow_route(struct approach *approaches,
 			 const struct plan_node *local,
-			 const struct plan_node *endpoint, const u32 *exits)
+			 const struct plan_node *endpoint,
+			 const struct riovc_tables *tables)
 {
 	const struct plan_port *entry = plan_far_end(local, 0);
+	u8 hops = 0;
 
 	for (u32 depth = 1; entry && depth <= HOPS_ENDPOINT; depth++) {
 		const struct plan_node *node = entry->node;
 		struct approach *approach = &approaches[node->index];
+		const int port = riovc_tables_route(tables, node->index,
+						    endpoint->id);
 
 		if (!approach->entry && node != local &&
 		    (is_switch(node) || node == endpoint)) {
 			approach->entry = entry;
 			approach->depth = depth;
+			approach->hops = hops;
 			approach->destid = endpoint->id;
 		}
-		if (exits[node->index] == PLAN_NO_ROUTE || node == local)
+		if (port < 0 || node == local)
 			return;
-		entry = plan_far_end(node, exits[node->index]);
+		hops += is_switch(node);
+		entry = plan_far_end(node, port);
 	}
 }
 
 static struct approach *find_approaches(const struct plan *plan,
-					const struct plan_node *local)
+					const struct plan_node *local,
+					const struct riovc_tables *tables)
 {
 	const u32 count = plan->node_count;
 	struct approach *approaches = must(calloc(count, sizeof(*approaches)));
-	const struct plan_node **queue = must(calloc(count, sizeof(void *)));
-	u32 *exits = must(calloc(count, sizeof(*exits)));
 
 	for (u32 i = 0; i < count; i++) {
 		approaches[i].node = &plan->nodes[i];
@@ -82,15 +88,30 @@ static struct approach *find_approaches(const struct plan *plan,
 		approaches[i].places =
 			must(calloc(plan->nodes[i].ports, sizeof(void *)));
 	}
-	for (u32 i = 0; i < count; i++) {
-		if (is_switch(&plan->nodes[i]))
-			continue;
-		plan_route(plan, &plan->nodes[i], exits, queue);
-		follow_route(approaches, local, &plan->nodes[i], exits);
-	}
-	free(queue);
-	free(exits);
+	for (u32 i = 0; i < count; i++)
+		if (!is_switch(&plan->nodes[i]))
+			follow_route(approaches, local, &plan->nodes[i],
+				     tables);
 	return approaches;
+}
+
+static int route_plan(struct survey *survey, const struct plan_node *local)
+{
+	struct riovc_layout *layout;
+	struct riovc_tables *tables;
+	struct plan_error error;
+	int status;
+
+	if (plan_layout(target.plan, &layout, &error))
+		return complain(STATUS_USAGE, "%s", error.text);
+	status = library_status(riovc_tables_compute(layout, NULL, &tables));
+	if (!status) {
+		survey->approaches = find_approaches(target.plan, local,
+						     tables);
+		riovc_tables_free(tables);
+	}
+	riovc_layout_free(layout);
+	return status;
 }
 
 static struct place *planned_place(struct survey *survey,
@@ -103,10 +124,9 @@ static struct place *planned_place(struct survey *survey,
 	if (place)
 		return place;
 	if (approach->depth)
-		site = remote_site(approach->destid,
-				   is_switch(node) ? approach->depth - 1 :
-						     HOPS_ENDPOINT,
-				   port);
+		site = remote_site(
+			approach->destid,
+			is_switch(node) ? approach->hops : HOPS_ENDPOINT, port);
 	place = add_place(survey, format_text("%s/%u", node->name, port), site);
 	place->node = node;
 	place->link = node->links[port];
@@ -149,7 +169,6 @@ static void map_plan(struct survey *survey, const struct plan_node *local,
 	const u32 count = target.plan->node_count;
 	struct approach *sorted = must(calloc(count, sizeof(*sorted)));
 
-	survey->approaches = find_approaches(target.plan, local);
 	memcpy(sorted, survey->approaches, count * sizeof(*sorted));
 	qsort(sorted, count, sizeof(*sorted), by_depth);
 
@@ -245,6 +264,8 @@ int survey_open(struct survey *survey, bool devices)
 				SURVEY_NODES_MAX);
 	status = library_status(
 		riovc_mport_open(target.local->number, &survey->mport));
+	if (!status && local)
+		status = route_plan(survey, local);
 	if (status)
 		return status;
 
