@@ -86,6 +86,9 @@ void diagnose(struct diagnosis *diagnosis, const struct evidence *evidence);
 void diagnosis_free(struct diagnosis *diagnosis);
 /* Returns STATUS_FAILED if there is more than advice. */
 int diagnosis_print(const struct diagnosis *diagnosis);
+/* The text form of one finding, whose @next may be empty; and its last line. */
+void finding_print(const char *heading, const char *evidence, const char *next);
+void finding_print_count(u32 count);
 
 /* The families of rules. Each goes by what the ones before it explain. */
 void check_machine(struct diagnosis *diagnosis);

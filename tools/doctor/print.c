@@ -112,19 +112,39 @@ static void print_wrapped(const char *text)
 }
 
 /* The next step stays on one line, so that it can be pasted. */
+void finding_print(const char *heading, const char *evidence, const char *next)
+{
+	char *safe_heading = escape_text(heading, true);
+	char *safe_evidence = escape_text(evidence, true);
+	char *safe_next = escape_text(next, true);
+
+	puts(safe_heading);
+	print_wrapped(safe_evidence);
+	if (*next)
+		printf(INDENT "Next: %s\n", safe_next);
+	putchar('\n');
+	free(safe_heading);
+	free(safe_evidence);
+	free(safe_next);
+}
+
+void finding_print_count(u32 count)
+{
+	if (count)
+		printf("%u finding%s.\n", count, count == 1 ? "" : "s");
+	else
+		puts("No findings.");
+}
+
 static void print_finding(const struct finding *finding)
 {
-	char *where = escape_text(finding->where, true);
-	char *evidence = escape_text(finding->evidence, true);
-	char *next = escape_text(finding->next, true);
+	char *heading = format_text("%s%s: %s [%s]",
+				    finding->advice ? "Advice for " : "",
+				    finding->where, kinds[finding->kind].title,
+				    kinds[finding->kind].id);
 
-	printf("%s%s: %s [%s]\n", finding->advice ? "Advice for " : "", where,
-	       kinds[finding->kind].title, kinds[finding->kind].id);
-	print_wrapped(evidence);
-	printf(INDENT "Next: %s\n\n", next);
-	free(where);
-	free(evidence);
-	free(next);
+	finding_print(heading, finding->evidence, finding->next);
+	free(heading);
 }
 
 static void add_finding(struct json_object *list, const struct finding *finding)
@@ -165,9 +185,7 @@ int diagnosis_print(const struct diagnosis *diagnosis)
 
 	put_findings(diagnosis, true, put_list(document, "advice"));
 	print_lists(document);
-	if (!globals.json && count)
-		printf("%u finding%s.\n", count, count == 1 ? "" : "s");
-	else if (!globals.json)
-		puts("No findings.");
+	if (!globals.json)
+		finding_print_count(count);
 	return count ? STATUS_FAILED : STATUS_DONE;
 }
