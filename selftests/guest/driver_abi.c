@@ -14,6 +14,8 @@
 
 #include <kselftest_harness.h>
 
+#include <uapi/riovc_raw.h>
+
 #include "selftests/guest/driver/genl.h"
 #include "selftests/guest/driver/raw.h"
 #include "selftests/guest/intree_modules.h"
