@@ -19,6 +19,7 @@
 struct upload {
 	struct mutex lock; /* guards the rest */
 	size_t length;
+	size_t room;
 	void *image;
 };
 
@@ -49,12 +50,31 @@ static int sim_release(struct inode *inode, struct file *file)
 static bool is_partial(const struct upload *upload)
 {
 	const struct image_header *header = upload->image;
+	u64 size;
 
 	if (upload->length < sizeof(*header))
 		return true;
+	size = image_size(header, upload->length);
 	return be32_to_cpu(header->magic) == IMAGE_MAGIC &&
-	       upload->length < image_size(header) &&
-	       image_size(header) <= IMAGE_SIZE_MAX;
+	       upload->length < size && size <= IMAGE_SIZE_MAX;
+}
+
+static int make_room(struct upload *upload, size_t length)
+{
+	const size_t room = min_t(size_t, 2 * length + PAGE_SIZE, UPLOAD_ROOM);
+	void *image;
+
+	if (upload->image && length <= upload->room)
+		return 0;
+	image = kvmalloc(room, GFP_KERNEL);
+	if (!image)
+		return -ENOMEM;
+	if (upload->image)
+		memcpy(image, upload->image, upload->length);
+	kvfree(upload->image);
+	upload->image = image;
+	upload->room = room;
+	return 0;
 }
 
 static ssize_t append(struct upload *upload, const char __user *data,
@@ -62,12 +82,10 @@ static ssize_t append(struct upload *upload, const char __user *data,
 {
 	int error;
 
-	if (!upload->image)
-		upload->image = kvmalloc(UPLOAD_ROOM, GFP_KERNEL);
-	if (!upload->image)
-		return -ENOMEM;
-
-	count = min(count, UPLOAD_ROOM - upload->length);
+	count = min_t(size_t, count, UPLOAD_ROOM - upload->length);
+	error = make_room(upload, upload->length + count);
+	if (error)
+		return error;
 	if (copy_from_user(upload->image + upload->length, data, count))
 		return -EFAULT;
 	upload->length += count;

@@ -36,7 +36,10 @@ enum {
 #define ACCEPT_ALL 0x08000000
 #define ERR_DET 0x1008
 
-FIXTURE(dsp){};
+FIXTURE(dsp)
+{
+	char plan[512];
+};
 
 FIXTURE_VARIANT(dsp)
 {
@@ -53,10 +56,12 @@ FIXTURE_VARIANT(dsp)
 	"c6678", 0x02900014, 0x0290b060, 0x029000c0, 0x029000e0, 0x0290b000, \
 		8, 8
 
-FIXTURE_VARIANT_ADD(dsp, c6472_8){ C6472, false };
-FIXTURE_VARIANT_ADD(dsp, c6472_16){ C6472, true };
-FIXTURE_VARIANT_ADD(dsp, c6678_8){ C6678, false };
-FIXTURE_VARIANT_ADD(dsp, c6678_16){ C6678, true };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(dsp, c6472_8) { C6472, false };
+FIXTURE_VARIANT_ADD(dsp, c6472_16) { C6472, true };
+FIXTURE_VARIANT_ADD(dsp, c6678_8) { C6678, false };
+FIXTURE_VARIANT_ADD(dsp, c6678_16) { C6678, true };
+/* clang-format on */
 
 static const FIXTURE_VARIANT(dsp) * part;
 
@@ -107,19 +112,18 @@ static int fate(u16 destid)
 
 FIXTURE_SETUP(dsp)
 {
-	char text[512];
 	u32 i;
 
 	part = variant;
 	snprintf(
-		text, sizeof(text),
-		"{version: 1, id-bits: %d, nodes: [{name: host, part: tsi721, id: 1},"
-		"{name: sender, part: c6472, id: 2}, {name: dut, part: %s, id: 0x10},"
-		"{name: next, part: c6472, id: 0x11}, {name: sw, part: cps1848}],"
-		"links: [{ends: [host/0, sw/0]}, {ends: [sender/0, sw/1]},"
+		self->plan, sizeof(self->plan),
+		"{version: 1, id-bits: %d, nodes: [{name: host, part: tsi721, id: 1},\n"
+		"{name: sender, part: c6472, id: 2}, {name: dut, part: %s, id: 0x10},\n"
+		"{name: next, part: c6472, id: 0x11}, {name: sw, part: cps1848}],\n"
+		"links: [{ends: [host/0, sw/0]}, {ends: [sender/0, sw/1]},\n"
 		"{ends: [dut/0, sw/2]}, {ends: [dut/1, next/0]}]}",
 		part->wide ? 16 : 8, part->part);
-	plan_bench(text, false, false);
+	plan_bench(self->plan, false, false);
 	write_remote(DUT_ID, 0, 0x78, 2);
 	for (i = 0; i < part->entries; i++) {
 		set(part->ranges + 8 * i, 0xffffffff);
@@ -206,6 +210,8 @@ TEST_F(dsp, the_packet_picks_the_size_of_id)
 	EXPECT_EQ(FORWARDED, fate_as(0x60, false));
 	EXPECT_EQ(LOCAL, fate_as(0x70, false));
 	EXPECT_EQ(DROPPED, fate_as(0x71, false));
+	set(part->multicast + 4, 0x00ff1234);
+	EXPECT_EQ(DROPPED, fate_as(0xff, false));
 	if (!part->wide)
 		return;
 	EXPECT_EQ(FORWARDED, fate_as(0x50, true));

@@ -90,7 +90,7 @@ TEST(bad_headers)
 	EXPECT_STREQ("the image is of another version",
 		     WITH(header.version, 2));
 	EXPECT_STREQ("the image sets an unknown flag or a reserved field",
-		     WITH(header.flags, 2));
+		     WITH(header.flags, 4));
 	EXPECT_STREQ("ids have 8 or 16 bits", WITH(header.id_bits, 32));
 	EXPECT_STREQ("a fabric has 1 to 8192 nodes", WITH(header.nodes, 0));
 	EXPECT_STREQ("a fabric has 1 to 8192 nodes", WITH(header.nodes, 8193));
@@ -138,6 +138,52 @@ TEST(bad_links)
 	EXPECT_STREQ("a link has 1, 2 or 4 lanes", WITH(links[0].lanes, 3));
 	EXPECT_STREQ("a lane runs at 1.25, 2.5, 3.125, 5 or 6.25 Gbaud",
 		     WITH(links[0].mbaud, 0));
+}
+
+struct image_with_tables {
+	struct bench_image fabric;
+	struct image_tables tables;
+	struct image_row row;
+	struct image_write write;
+};
+
+static const char *tables_verdict(u16 switch_node, u16 first, u16 node,
+				  u32 address, u32 writes)
+{
+	struct image_with_tables image = {
+		bench_image(1, 1250),
+		{ cpu_to_be32(1), cpu_to_be32(writes) },
+		{ .node = cpu_to_be16(switch_node),
+		  .first = cpu_to_be16(first) },
+		{ .node = cpu_to_be16(node), .address = cpu_to_be32(address) },
+	};
+
+	image.fabric.header.flags = cpu_to_be16(IMAGE_TABLES);
+	return verdict(&image, sizeof(image));
+}
+
+TEST(bad_tables)
+{
+	const char *route =
+		"a route is for a switch or an id that the fabric does not have";
+	const char *write =
+		"a write is not to a multicast or forwarding register";
+
+	EXPECT_STREQ("good", tables_verdict(FAR, 192, FAR, 0x88, 1));
+	EXPECT_STREQ("good", tables_verdict(FAR, 0, DSP, 0x02d000ac, 1));
+	EXPECT_STREQ(route, tables_verdict(FAR, 193, FAR, 0x88, 1));
+	EXPECT_STREQ(route, tables_verdict(DSP, 0, FAR, 0x88, 1));
+	EXPECT_STREQ(route, tables_verdict(NODES, 0, FAR, 0x88, 1));
+	EXPECT_STREQ(write, tables_verdict(FAR, 0, FAR, 0x8c, 1));
+	EXPECT_STREQ(write, tables_verdict(FAR, 0, DSP, 0x02d000b0, 1));
+	EXPECT_STREQ(write, tables_verdict(FAR, 0, TSI_A, 0x88, 1));
+	EXPECT_STREQ(write, tables_verdict(FAR, 0, NODES, 0x88, 1));
+	EXPECT_STREQ("the image is not as long as its header says",
+		     tables_verdict(FAR, 0, FAR, 0x88, 2));
+	EXPECT_STREQ("the image is not as long as its header says",
+		     WITH(header.flags, IMAGE_TABLES));
+	EXPECT_STREQ("an image has at most 64 MiB",
+		     tables_verdict(FAR, 0, FAR, 0x88, 0x10000001));
 }
 
 TEST(every_cut_and_every_flipped_bit_gets_a_verdict)

@@ -47,7 +47,7 @@ TEST(switches_say_what_they_have)
 	EXPECT_EQ(0x000f0028, read_remote(ID(DSP), AT_FAR, 0x38));
 	EXPECT_EQ(0, read_local(TSI_A, 0x38));
 
-	plan_bench("{version: 1, nodes: [{name: a, part: tsi721, id: 1},"
+	plan_bench("{version: 1, nodes: [{name: a, part: tsi721, id: 1},\n"
 		   "{name: sw, part: rxs2448}], links: [{ends: [a/0, sw/0]}]}",
 		   false, false);
 	EXPECT_EQ(0, read_remote(ID(DSP), 0, 0x38));

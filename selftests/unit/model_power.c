@@ -145,8 +145,8 @@ static void check_switch(struct __test_metadata *_metadata,
 
 	snprintf(
 		text, sizeof(text),
-		"{version: 1, id-bits: 16, nodes: [{name: a, part: tsi721, id: 1, role: host},"
-		"{name: b, part: c6678, id: 2}, {name: sw, part: %s}],"
+		"{version: 1, id-bits: 16, nodes: [{name: a, part: tsi721, id: 1, role: host},\n"
+		"{name: b, part: c6678, id: 2}, {name: sw, part: %s}],\n"
 		"links: [{ends: [a/0, sw/0]}, {ends: [b/0, sw/1]}]}",
 		part->name);
 	plan_bench(text, false, false);

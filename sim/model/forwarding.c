@@ -60,9 +60,11 @@ static bool is_unset(const struct model_node *node, u32 ids)
 	return model_id_in(ids, model_is_wide(node)) == model_id_mask(node);
 }
 
-static bool matches(const struct model_node *node, u32 ids, u16 id, bool wide)
+/* All ones stand for no id. */
+static bool matches(u32 ids, u16 id, bool wide)
 {
-	return !is_unset(node, ids) && model_id_in(ids, wide) == id;
+	return id == model_id_in(ids, wide) &&
+	       id != model_id_in(DSP_ID_UNSET, wide);
 }
 
 static bool accepts_all(const struct model_node *node)
@@ -85,7 +87,7 @@ static bool is_multicast(const struct model_node *node, u16 id, bool wide)
 	u32 i;
 
 	for (i = 0; i < forwarding->family->multicast_count; i++)
-		if (matches(node, forwarding->multicast[i], id, wide))
+		if (matches(forwarding->multicast[i], id, wide))
 			return true;
 	return false;
 }
@@ -128,7 +130,7 @@ struct model_decision model_dsp_decide(const struct model_node *node, u16 id,
 {
 	struct model_decision decision = { .taken = true };
 
-	if (matches(node, own_ids(node), id, wide))
+	if (matches(own_ids(node), id, wide))
 		return decision;
 	decision.multicast = is_multicast(node, id, wide);
 	if (accepts_all(node))
@@ -148,8 +150,8 @@ struct model_decision model_dsp_decide_maintenance(
 {
 	struct model_decision decision = {};
 
-	decision.taken = matches(node, own_ids(node), id, wide) ||
-			 matches(node, node->registers.base_id, id, wide) ||
+	decision.taken = matches(own_ids(node), id, wide) ||
+			 matches(node->registers.base_id, id, wide) ||
 			 accepts_all(node) ||
 			 !forwards(node, id, wide, &decision.exit);
 	return decision;

@@ -8,7 +8,8 @@ static const char *check_header(const struct image_header *header, size_t size)
 		return "this is not a fabric image";
 	if (be16_to_cpu(header->version) != IMAGE_VERSION)
 		return "the image is of another version";
-	if (be16_to_cpu(header->flags) & ~IMAGE_COLD || header->reserved)
+	if (be16_to_cpu(header->flags) & ~(IMAGE_COLD | IMAGE_TABLES) ||
+	    header->reserved)
 		return "the image sets an unknown flag or a reserved field";
 	if (be16_to_cpu(header->id_bits) != 8 &&
 	    be16_to_cpu(header->id_bits) != 16)
@@ -17,7 +18,9 @@ static const char *check_header(const struct image_header *header, size_t size)
 		return "a fabric has 1 to 8192 nodes";
 	if (be16_to_cpu(header->links) > IMAGE_LINKS_MAX)
 		return "a fabric has at most 16384 links";
-	if (size != image_size(header))
+	if (image_size(header, size) > IMAGE_SIZE_MAX)
+		return "an image has at most 64 MiB";
+	if (size != image_size(header, size))
 		return "the image is not as long as its header says";
 	return NULL;
 }
@@ -81,7 +84,7 @@ static const char *check_link(const struct image_link *link,
 	return NULL;
 }
 
-/* All but that no name, id or port is used twice, which loading finds out. */
+/* Loading checks the tables, and that no name, id or port is used twice. */
 const char *model_check_image(const void *image, size_t size)
 {
 	const struct image_header *header = image;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A fabric as the model loads it: a header, the nodes, then the links, with
- * no gaps. It is big-endian, since one machine makes it for another. Reserved
- * fields are zero.
+ * A fabric as the model loads it: a header, the nodes, the links and perhaps
+ * tables, with no gaps. It is big-endian, since one machine makes it for another.
+ * Reserved fields are zero.
  *
- * An image holds no routes. Unless it is cold, the model gives each switch a
- * shortest route to every id when it loads the image.
+ * If an image is not cold and has no tables, the model gives each switch a
+ * shortest route to every id that switches alone lead to.
  */
 #ifndef RIOVC_MODEL_IMAGE_H
 #define RIOVC_MODEL_IMAGE_H
@@ -17,11 +17,13 @@
 
 #define IMAGE_NODES_MAX 8192
 #define IMAGE_LINKS_MAX 16384
+#define IMAGE_SIZE_MAX (64U << 20)
 #define IMAGE_NAME_SIZE 32
 #define IMAGE_NO_ID 0xffff
 
 /* As at power-on: no ids, no routes, and ports that pass only maintenance. */
 #define IMAGE_COLD (1U << 0)
+#define IMAGE_TABLES (1U << 1)
 
 struct image_header {
 	__be32 magic;
@@ -56,17 +58,34 @@ struct image_link {
 	__be16 mbaud; /* one that image_rate_code() knows */
 };
 
+/* Its rows follow, and then its writes. */
+struct image_tables {
+	__be32 rows;
+	__be32 writes;
+};
+
+#define IMAGE_ROW_IDS 64
+
+/* Part of a switch's route table. */
+struct image_row {
+	__be16 node;
+	__be16 first; /* id */
+	u8 ports[IMAGE_ROW_IDS];
+};
+
+/* To a switch's multicast register, or a DSP's forwarding register. */
+struct image_write {
+	__be16 node;
+	__be16 reserved;
+	__be32 address; /* in configuration space, or the DSP's memory map */
+	__be32 mask; /* the other bits are kept */
+	__be32 value;
+};
+
+/* Without tables. */
 #define IMAGE_SIZE(nodes, links)                                             \
 	(sizeof(struct image_header) + (nodes) * sizeof(struct image_node) + \
 	 (links) * sizeof(struct image_link))
-#define IMAGE_SIZE_MAX IMAGE_SIZE(IMAGE_NODES_MAX, IMAGE_LINKS_MAX)
-
-/* How long the image says that it is, for a reader that gets it in pieces. */
-static inline size_t image_size(const struct image_header *header)
-{
-	return IMAGE_SIZE(be16_to_cpu(header->nodes),
-			  be16_to_cpu(header->links));
-}
 
 static inline const struct image_node *image_nodes(
 	const struct image_header *header)
@@ -78,6 +97,33 @@ static inline const struct image_link *image_links(
 	const struct image_header *header)
 {
 	return (const void *)(image_nodes(header) + be16_to_cpu(header->nodes));
+}
+
+static inline const struct image_tables *image_tables(
+	const struct image_header *header)
+{
+	return (const void *)(image_links(header) + be16_to_cpu(header->links));
+}
+
+/*
+ * How long the image says that it is, for a reader that gets it in pieces and
+ * has @length bytes, the header among them. With more, it may say more.
+ */
+static inline u64 image_size(const struct image_header *header, size_t length)
+{
+	u64 size = IMAGE_SIZE(be16_to_cpu(header->nodes),
+			      be16_to_cpu(header->links));
+	const struct image_tables *tables;
+
+	if (!(be16_to_cpu(header->flags) & IMAGE_TABLES))
+		return size;
+	size += sizeof(*tables);
+	if (length < size)
+		return size;
+	tables = image_tables(header);
+	return size +
+	       (u64)be32_to_cpu(tables->rows) * sizeof(struct image_row) +
+	       (u64)be32_to_cpu(tables->writes) * sizeof(struct image_write);
 }
 
 /* In Mbaud, by its code in a port's control 2 register; or 0. */

@@ -576,6 +576,8 @@ void model_violate(struct model_node *node, enum model_violation_kind kind,
 /* image.c, load.c and routes.c: these sleep, and need no lock. */
 const char *model_check_image(const void *image, size_t size);
 int model_load(struct model *model, const void *image, const char **why);
+int model_load_tables(struct model *model, const struct image_tables *tables,
+		      const char **why);
 int model_compute_routes(struct model *model);
 
 /* names.c */

@@ -253,8 +253,9 @@ int model_load(struct model *model, const void *image, const char **why)
 			return -EINVAL;
 		}
 	}
-	if (model->fabric.cold)
-		return 0;
-	aim_switches(model);
-	return model_compute_routes(model);
+	if (!model->fabric.cold)
+		aim_switches(model);
+	if (be16_to_cpu(header->flags) & IMAGE_TABLES)
+		return model_load_tables(model, image_tables(header), why);
+	return model->fabric.cold ? 0 : model_compute_routes(model);
 }

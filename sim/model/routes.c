@@ -1,6 +1,64 @@
 // SPDX-License-Identifier: MIT
-/* The routes with which a configured fabric starts. */
+/* The tables with which a configured fabric starts: an image's, or its own. */
 #include "sim/model/internal.h"
+
+static bool load_row(struct model *model, const struct image_row *row)
+{
+	struct model_node *node = model_node(model, be16_to_cpu(row->node));
+	const u32 first = be16_to_cpu(row->first);
+	u32 i;
+
+	if (!node || !node->routes ||
+	    first + IMAGE_ROW_IDS > BIT(node->id_bits))
+		return false;
+	for (i = 0; i < IMAGE_ROW_IDS; i++)
+		model_set_route(node, first + i, row->ports[i]);
+	return true;
+}
+
+static bool load_write(struct model *model, const struct image_write *write)
+{
+	struct model_node *node = model_node(model, be16_to_cpu(write->node));
+	const u32 address = be32_to_cpu(write->address);
+	const u32 mask = be32_to_cpu(write->mask);
+	const u32 value = be32_to_cpu(write->value) & mask;
+	u32 *word, bits;
+
+	if (!node || write->reserved || address % sizeof(u32))
+		return false;
+	if (node->multicast.mask_count && address >= REG_MASK_PORT &&
+	    address <= REG_ASSOCIATE) {
+		model_multicast_write(node, address, value);
+		return true;
+	}
+	if (!node->forwarding)
+		return false;
+	word = model_forwarding_register(
+		node->forwarding, address - node->forwarding->family->base,
+		&bits);
+	if (word)
+		*word = ((*word & ~mask) | value) & bits;
+	return word;
+}
+
+int model_load_tables(struct model *model, const struct image_tables *tables,
+		      const char **why)
+{
+	const struct image_row *rows = (const void *)(tables + 1);
+	const struct image_write *writes =
+		(const void *)(rows + be32_to_cpu(tables->rows));
+	u32 i;
+
+	*why = "a route is for a switch or an id that the fabric does not have";
+	for (i = 0; i < be32_to_cpu(tables->rows); i++)
+		if (!load_row(model, &rows[i]))
+			return -EINVAL;
+	*why = "a write is not to a multicast or forwarding register";
+	for (i = 0; i < be32_to_cpu(tables->writes); i++)
+		if (!load_write(model, &writes[i]))
+			return -EINVAL;
+	return 0;
+}
 
 /*
  * Search outward from @endpoint, breadth first. Each switch sends the id back
