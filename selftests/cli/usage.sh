@@ -34,7 +34,7 @@ help_at_each_level() {
 			says "Usage: rioctl $object $verb " verbs
 			count=$((count + 1))
 		done
-	done < <(sed -nE 's/,//g; s/^  ([a-z]+) .*: /\1 /p' top)
+	done < <(sed -z 's/,\n */ /g' top | sed -nE 's/,//g; s/^  ([a-z]+) .*: /\1 /p')
 	((count >= 40))
 	expect 1 '' grep '.\{81\}' top verbs
 }

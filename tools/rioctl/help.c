@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* Help, generated from the command table. */
 #include <stdio.h>
+#include <string.h>
 
 #include "tools/rioctl/command.h"
 
 #define OPTION_WIDTH 30
+#define OBJECT_WIDTH 11
+#define LINE_WIDTH 80
 
 static void print_settings(const struct setting *setting)
 {
@@ -47,17 +50,25 @@ static void print_object(const struct object *object)
 	printf("\n'rioctl %s VERB --help' says more.\n", object->name);
 }
 
+static void print_summary(const struct object *object)
+{
+	const struct verb *const *verbs = object->verbs;
+	size_t column = printf("  %-9s%s", object->name, object->summary);
+
+	for (int i = 0; !object->verbless && verbs[i]; i++) {
+		column += printf(i ? "," : ":");
+		if (column + strlen(verbs[i]->name) + 2 > LINE_WIDTH)
+			column = printf("\n%*s", OBJECT_WIDTH - 1, "") - 1;
+		column += printf(" %s", verbs[i]->name);
+	}
+	putchar('\n');
+}
+
 static void print_program(const struct object *const *objects)
 {
 	puts("Usage: rioctl [-j] [-n NODE] [--plan PLAN] OBJECT VERB [ARGUMENT...]\n\nObjects:");
-	for (; *objects; objects++) {
-		const struct verb *const *verbs = (*objects)->verbs;
-
-		printf("  %-9s%s", (*objects)->name, (*objects)->summary);
-		for (int i = 0; !(*objects)->verbless && verbs[i]; i++)
-			printf("%s%s", i ? ", " : ": ", verbs[i]->name);
-		putchar('\n');
-	}
+	for (; *objects; objects++)
+		print_summary(*objects);
 	puts("\n'rioctl OBJECT --help' and 'rioctl OBJECT VERB --help' say more.\n"
 	     "Exit status: 0 done, 1 bad usage or unreadable input, 2 failed, or findings.");
 }
