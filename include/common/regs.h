@@ -78,6 +78,7 @@
 #define REG_ROUTE_DEFAULT 0x78
 #define REG_ROUTE_UNSET 0xff
 #define REG_ROUTE_IDT_USE_DEFAULT 0xde
+#define REG_ROUTE_IDT_DROP 0xdf
 
 #define REG_MASK_PORT 0x80
 #define REG_MASK_PORT_MASK 0xffff0000

@@ -7,6 +7,21 @@
 #include <common/regs.h>
 #include <uapi/riovc_link.h>
 
+/* Of the chain of feature blocks. */
+#define CHAIN_START 0x100
+#define CHAIN_BLOCKS_MAX 32
+
+static inline bool is_serial_block(u32 id)
+{
+	const u32 kind = id & ~REG_BLOCK_MAP2;
+
+	if (id >= REG_BLOCK_SERIAL_OLD && id < REG_BLOCK_ERRORS)
+		return true;
+	return (kind >= REG_BLOCK_SERIAL_ENDPOINT &&
+		kind <= REG_BLOCK_SERIAL_SWITCH) ||
+	       kind == REG_BLOCK_SERIAL_SWITCH_RECOVERY;
+}
+
 static inline bool snapshot_is_freescale(const struct riovc_snapshot *snapshot)
 {
 	return (snapshot->present >> RIOVC_SNAP_EPWISR) & 1;

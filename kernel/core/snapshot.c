@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Finding a port's registers, and reading them without changing any. */
-#include <common/regs.h>
+#include <common/snapshot.h>
 
 #include "kernel/core/internal.h"
 
-#define CHAIN_START 0x100
-#define CHAIN_BLOCKS_MAX 32
 #define FREESCALE_PORTS 2
 /* Of a capture, until two in a row agree. */
 #define CAPTURE_READS_MAX 4
@@ -103,17 +101,6 @@ static const struct capture logical_capture = {
 	RIOVC_SNAP_LOGICAL_ADDRESS_HIGH,
 	RIOVC_SNAP_LOGICAL_HEADER,
 };
-
-static bool is_serial_block(u32 id)
-{
-	const u32 kind = id & ~REG_BLOCK_MAP2;
-
-	if (id >= REG_BLOCK_SERIAL_OLD && id < REG_BLOCK_ERRORS)
-		return true;
-	return (kind >= REG_BLOCK_SERIAL_ENDPOINT &&
-		kind <= REG_BLOCK_SERIAL_SWITCH) ||
-	       kind == REG_BLOCK_SERIAL_SWITCH_RECOVERY;
-}
 
 static u32 traits_of(const struct riovc_snapshot *snapshot)
 {

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Endpoints that the scratch id does not reach: those that answer only to their
+ * own id, and those behind a DSP. They are asked by the live routes.
+ */
+#include "lib/fabric/fabric.h"
+
+/* What answers to @id, if that is an endpoint; for the caller to free or add. */
+static struct device *ask(struct riovc_fabric *fabric, struct device *parent,
+			  u32 port, u32 id)
+{
+	struct device *found;
+
+	if (id >= all_ones(fabric->mport_bits) || id == fabric->scratch)
+		return NULL;
+	found = device_new(fabric, parent, port);
+	if (!found)
+		return NULL;
+	found->by_id = (s32)id;
+	if (identify(fabric, found) && !device_is_switch(found))
+		return found;
+	device_free(found);
+	return NULL;
+}
+
+static bool keep(struct riovc_fabric *fabric, struct device *found)
+{
+	if (!device_add(fabric, found))
+		return false;
+	read_ports(fabric, found);
+	return true;
+}
+
+static bool is_routed_to(struct riovc_fabric *fabric, struct device *device,
+			 u32 port, u32 id)
+{
+	if (!device_is_switch(device))
+		return true;
+	return route_exit(device, route_live(fabric, device, id)) == (int)port;
+}
+
+/* The planned id, or else the first that the switch sends there. */
+static s32 likely_id(struct riovc_fabric *fabric, struct device *device,
+		     u32 port)
+{
+	const struct layout_port *planned = planned_at(fabric, device, port);
+	const u32 id = planned ? fabric->layout->nodes[planned->far_node].id :
+				 LAYOUT_NONE;
+	u8 entries[4];
+
+	if (id != LAYOUT_NONE && is_routed_to(fabric, device, port, id))
+		return (s32)id;
+	for (u32 i = 0; device_is_switch(device) && i < UINT8_MAX; i++) {
+		if (i % 4 == 0)
+			routes_read_four(fabric, device, i, entries);
+		if (entries[i % 4] == port && !fabric->by_id[i])
+			return (s32)i;
+	}
+	return -1;
+}
+
+static bool ask_shy(struct riovc_fabric *fabric, struct device *device,
+		    u32 port)
+{
+	const s32 id = likely_id(fabric, device, port);
+	struct device *found = id < 0 || fabric->by_id[id] ?
+				       NULL :
+				       ask(fabric, device, port, id);
+
+	if (found && id_in_register(fabric, found->base_id) == id)
+		return keep(fabric, found);
+	if (found)
+		device_free(found);
+	return false;
+}
+
+bool find_shy(struct riovc_fabric *fabric)
+{
+	struct device *device;
+	bool any = false;
+
+	for_each_device(fabric, device)
+		for (u32 i = 0; i < device->info.port_count; i++)
+			if (device->ports[i].info.flags & RIOVC_PORT_SILENT)
+				any |= ask_shy(fabric, device, i);
+	return any;
+}
+
+/*
+ * A DSP takes the maintenance that it does not forward, so the answer may be that
+ * of any on the way. One with another id than was asked for must be nobody else,
+ * and on the path that is planned.
+ */
+static bool is_the_next(const struct riovc_fabric *fabric,
+			const struct device *dsp,
+			const struct layout_port *planned,
+			const struct device *found)
+{
+	const s32 id = id_in_register(fabric, found->base_id);
+
+	if (found->entry != planned->far_port)
+		return false;
+	if (id == found->by_id)
+		return true;
+	if (id >= 0 &&
+	    (fabric->by_id[id] || fabric->layout->by_id[id] != LAYOUT_NONE))
+		return false;
+	for (const struct device *on = dsp; on; on = on->parent)
+		if (!device_is_switch(on) && on->parent && on->info.id < 0)
+			return false;
+	return fabric->tables &&
+	       riovc_tables_route(fabric->tables, dsp->info.node,
+				  found->by_id) == (int)found->info.parent_port;
+}
+
+/* Nothing can be steered across it, so a link that is up at both ends is believed. */
+static void close_ring(struct device *dsp, u32 port, struct device *far,
+		       u32 far_port)
+{
+	if (far_port < far->info.port_count && far->ports[far_port].passes &&
+	    far->ports[far_port].info.far_device < 0 && !device_is_switch(far))
+		devices_link(dsp, port, far, far_port);
+}
+
+static bool ask_forwarded(struct riovc_fabric *fabric, struct device *dsp,
+			  u32 port)
+{
+	const struct layout_port *planned = planned_at(fabric, dsp, port);
+	struct device *found;
+	u32 id;
+
+	if (!planned || !dsp->ports[port].passes ||
+	    device_across(fabric, dsp, port))
+		return false;
+	found = fabric->by_node[planned->far_node];
+	if (found) {
+		close_ring(dsp, port, found, planned->far_port);
+		return false;
+	}
+	if (!fabric->tables)
+		plan_tables(fabric);
+	id = fabric->layout->nodes[planned->far_node].id;
+	/* Asking by a route that is not there costs a time-out. */
+	for (struct device *on = dsp; on->parent; on = on->parent)
+		if (device_is_switch(on->parent) &&
+		    route_exit(on->parent,
+			       route_live(fabric, on->parent, id)) == NO_PORT)
+			return false;
+
+	found = ask(fabric, dsp, port, id);
+	if (found && is_the_next(fabric, dsp, planned, found)) {
+		found->info.flags |= RIOVC_DEVICE_FORWARDED;
+		return keep(fabric, found);
+	}
+	if (found)
+		device_free(found);
+	return false;
+}
+
+bool find_forwarded(struct riovc_fabric *fabric)
+{
+	struct device *device;
+	bool any = false;
+
+	for_each_device(fabric, device) {
+		const struct layout_node *node = node_of(fabric, device);
+
+		for (u32 i = 0;
+		     node && node->dsp && i < device->info.port_count; i++)
+			any |= ask_forwarded(fabric, device, i);
+	}
+	return any && !fabric->error;
+}

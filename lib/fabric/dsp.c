@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A DSP's forwarding registers, which only NREAD and NWRITE_R reach. TI does not
+ * state the byte order of that way, so it is found by reading the identity.
+ */
+#include <stdio.h>
+
+#include <riovc/raw.h>
+
+#include "lib/fabric/fabric.h"
+
+#define TRANSFER_TIMEOUT_MS 10000
+
+#define NEXT_FIRMWARE \
+	"load the values of `rioctl fabric header` in its firmware"
+
+static const struct topic dsp_register = {
+	"dsp-register",
+	NEXT_FIRMWARE ", or apply with --write-dsps",
+};
+static const struct topic dsp_own_id = { "dsp-own-id", NEXT_FIRMWARE };
+static const struct topic dsp_unread = { "dsp-unread", NEXT_FIRMWARE };
+
+const struct dsp_family *dsp_family_at(const struct riovc_fabric *fabric,
+				       const struct device *device)
+{
+	const struct layout_node *node = node_of(fabric, device);
+	const int part = part_find(device->info.part);
+
+	if (device_vendor(device) != REG_IDENTITY_VENDOR_TI)
+		return NULL;
+	if (node)
+		return node->dsp;
+	return part < 0 ? NULL : dsp_family_of(part_get(part));
+}
+
+u32 dsp_read(struct dsp_access *access, u32 address)
+{
+	__be32 word = 0;
+
+	access->error = access->error ?:
+				riovc_raw_read(access->fabric->raw, access->id,
+					       address, &word, sizeof(word), 0,
+					       TRANSFER_TIMEOUT_MS);
+	return access->swapped ? __builtin_bswap32(be32_to_cpu(word)) :
+				 be32_to_cpu(word);
+}
+
+static void dsp_write(struct dsp_access *access, u32 address, u32 value)
+{
+	const __be32 word =
+		cpu_to_be32(access->swapped ? __builtin_bswap32(value) : value);
+
+	access->error = access->error ?:
+				riovc_raw_write(access->fabric->raw, access->id,
+						address, &word, sizeof(word),
+						RIOVC_RAW_ACK_ALL,
+						TRANSFER_TIMEOUT_MS);
+}
+
+static int open_raw(struct riovc_fabric *fabric)
+{
+	struct riovc_info info = {};
+	char number[sizeof("4294967295")];
+	int error;
+
+	if (fabric->raw)
+		return 0;
+	error = port_call(fabric->mport->port, RIOVC_IOC_INFO, &info);
+	if (!error && !(info.features & RIOVC_FEATURE_DMA))
+		return fail(-EOPNOTSUPP, "the mport has no DMA");
+	snprintf(number, sizeof(number), "%u", info.mport);
+	return error ?: riovc_raw_open(number, &fabric->raw);
+}
+
+int dsp_open(struct dsp_access *access, struct riovc_fabric *fabric,
+	     const struct device *device)
+{
+	const struct dsp_family *family = dsp_family_at(fabric, device);
+	const u32 identity = device->info.identity;
+	u32 seen;
+
+	*access = (struct dsp_access){ .fabric = fabric,
+				       .family = family,
+				       .id = device->info.id };
+	if (device->info.id < 0 || device->info.flags & RIOVC_DEVICE_DUPLICATE)
+		access->error = fail(-EADDRNOTAVAIL, "it has no id of its own");
+	access->error = access->error ?: open_raw(fabric);
+	seen = dsp_read(access, family->base + family->configuration +
+					REG_DEVICE_IDENTITY);
+	if (access->error)
+		return access->error;
+
+	access->swapped = __builtin_bswap32(seen) == identity;
+	if (access->swapped == (seen == identity))
+		access->error = fail(
+			-EPROTO,
+			"the byte order is not known: its identity is 0x%08x by maintenance, and 0x%08x by NREAD",
+			identity, seen);
+	seen = dsp_read(access,
+			family->base + family->configuration + REG_BASE_ID);
+	if (!access->error && seen != device->base_id)
+		access->error = fail(-EADDRNOTAVAIL,
+				     "another DSP answers to its id");
+	return access->error;
+}
+
+/* One that neither forwards nor joins a multicast is left in peace. */
+static bool has_entries(const struct riovc_fabric *fabric,
+			const struct device *device)
+{
+	struct riovc_dsp_register reg;
+
+	for (u32 i = 0;
+	     !riovc_tables_dsp(fabric->tables, device->info.node, i, &reg); i++)
+		if (!reg.unused)
+			return true;
+	return false;
+}
+
+static void mend_register(struct dsp_access *access,
+			  const struct device *device,
+			  const struct riovc_dsp_register *reg)
+{
+	struct riovc_fabric *fabric = access->fabric;
+	const u32 had = dsp_read(access, reg->address);
+	u32 flags = fabric->write_dsps ? mendable(fabric) : 0;
+
+	if (access->error || (had & reg->mask) == reg->value)
+		return;
+	if (flags & RIOVC_FINDING_FIXED) {
+		dsp_write(access, reg->address,
+			  (had & ~reg->mask) | reg->value);
+		if ((dsp_read(access, reg->address) & reg->mask) !=
+			    reg->value ||
+		    access->error)
+			flags = 0;
+	}
+	tell(fabric, &dsp_register, device->info.name, NO_PORT, flags,
+	     "%s is 0x%08x, and is planned as 0x%08x", reg->name,
+	     had & reg->mask, reg->value);
+}
+
+static void mend_own_id(struct dsp_access *access, const struct device *device)
+{
+	const struct riovc_dsp_register reg = {
+		.name = "DEVICEID_REG1",
+		.address = access->family->base + access->family->own_id,
+		.value = base_id_of(node_of(access->fabric, device)->id),
+		.mask = DSP_ID_UNSET,
+	};
+
+	mend_register(access, device, &reg);
+}
+
+/* While the routes of the old id stand, as it will take data for no other. */
+void dsp_renumber(struct riovc_fabric *fabric, const struct device *device,
+		  u32 base_id)
+{
+	const struct dsp_family *family = dsp_family_at(fabric, device);
+	struct dsp_access access;
+
+	if (!family || !family->own_id || device->info.id < 0)
+		return;
+	if (fabric->write_dsps && !dsp_open(&access, fabric, device)) {
+		dsp_write(&access, family->base + family->own_id, base_id);
+		if (!access.error)
+			return;
+	}
+	tell(fabric, &dsp_own_id, device->info.name, NO_PORT,
+	     RIOVC_FINDING_NOTE,
+	     "it takes data by DEVICEID_REG1, which may still hold id %#x",
+	     device->info.id);
+}
+
+void mend_dsp(struct riovc_fabric *fabric, struct device *device,
+	      bool reachable)
+{
+	const struct dsp_family *family = dsp_family_at(fabric, device);
+	struct riovc_dsp_register reg;
+	struct dsp_access access;
+
+	if (!family || !(fabric->write_dsps || has_entries(fabric, device)))
+		return;
+	if (!reachable) {
+		tell(fabric, &dsp_unread, device->info.name, NO_PORT,
+		     RIOVC_FINDING_NOTE,
+		     "its forwarding registers can be read only once ids, routes and ports are as planned");
+		return;
+	}
+	if (!dsp_open(&access, fabric, device) && family->own_id)
+		mend_own_id(&access, device);
+	for (u32 i = 0;
+	     !access.error &&
+	     !riovc_tables_dsp(fabric->tables, device->info.node, i, &reg);
+	     i++)
+		mend_register(&access, device, &reg);
+	if (access.error)
+		tell(fabric, &dsp_unread, device->info.name, NO_PORT,
+		     access.error == -EOPNOTSUPP && !fabric->write_dsps ?
+			     RIOVC_FINDING_NOTE :
+			     0,
+		     "its forwarding registers cannot be reached: %s",
+		     riovc_last_error());
+}
