@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+#include <strings.h>
+
+#include <common/parts.h>
+
+#include "tools/rioctl/fabric_offline.h"
+#include "tools/rioctl/manager.h"
+#include "tools/rioctl/message.h"
+#include "tools/rioctl/signals.h"
+#include "tools/rioctl/target.h"
+
+static const char *as_node;
+static u64 scratch_id = UNSET, patience_ms = UNSET;
+static bool break_locks, write_dsps;
+
+const struct setting manager_settings[] = {
+	{ "as", "NODE", "the mport's place in the plan, if it has no id yet",
+	  VALUE_TEXT, .value = &as_node },
+	{ "patience", "SECONDS",
+	  "to wait for another host's locks (default: 2)", VALUE_SECONDS,
+	  .value = &patience_ms, .max = 3600000 },
+	{ "break-locks", NULL, "then take them, as that host has died",
+	  VALUE_FLAG, .value = &break_locks },
+	{ "scratch-id", "ID", "an id that nothing uses (default: the highest)",
+	  VALUE_NUMBER, .value = &scratch_id, .max = TARGET_ID_MAX },
+	{}
+};
+
+const struct setting fabric_dsp_settings[] = {
+	{ "write-dsps", NULL, "also write the DSPs' forwarding registers",
+	  VALUE_FLAG, .value = &write_dsps },
+	{}
+};
+
+/* A board's only mport that the plan does not know by its id is the host's. */
+static int find_place(const struct plan_node **node, bool needed)
+{
+	struct plan_error error;
+
+	if (as_node && plan_parse_node(target.plan, as_node, node, &error))
+		return complain(STATUS_USAGE, "%s", error.text);
+	if (as_node)
+		return STATUS_DONE;
+	*node = target_local_node();
+	if (*node && !part_is_mport((*node)->part))
+		*node = NULL;
+	if (!*node && target.mport_count == 1)
+		*node = target.plan->host;
+	if (*node || !needed)
+		return STATUS_DONE;
+	return complain(
+		STATUS_USAGE,
+		"the plan does not tell which node the mport %s is; say so with --as",
+		target.local->name);
+}
+
+static int open_layout(struct manager *manager, u32 *local, bool needed)
+{
+	const struct plan_node *node = NULL;
+	struct plan_error error;
+	int status;
+
+	if (!target.plan && (needed || as_node))
+		return complain(STATUS_USAGE,
+				"this needs a plan; name one, or use --plan");
+	status = target.plan ? find_place(&node, needed) : STATUS_DONE;
+	if (status || !node)
+		return status;
+	*local = node->index;
+	if (plan_layout(target.plan, &manager->layout, &error))
+		return complain(STATUS_USAGE, "%s", error.text);
+	return STATUS_DONE;
+}
+
+static int proceed(uint64_t transactions, void *findings)
+{
+	return !interrupted();
+}
+
+int manager_open(struct manager *manager, const char *path, bool needs_plan)
+{
+	u32 local = 0;
+	int status;
+
+	*manager = (struct manager){ .findings = new_list() };
+	globals.plan = path ?: globals.plan;
+	status = target_choose_mport();
+	status = status ?: open_layout(manager, &local, needs_plan);
+	status = status ?:
+			  library_status(riovc_mport_open(target.local->number,
+							  &manager->mport));
+	status = status ?:
+			  manager_status(riovc_fabric_open(
+				  manager->mport, manager->layout, local,
+				  &manager->fabric));
+	if (status)
+		return status;
+
+	if (scratch_id != UNSET)
+		riovc_fabric_set(manager->fabric, RIOVC_FABRIC_SCRATCH_ID,
+				 scratch_id);
+	if (patience_ms != UNSET)
+		riovc_fabric_set(manager->fabric, RIOVC_FABRIC_PATIENCE_MS,
+				 patience_ms);
+	riovc_fabric_set(manager->fabric, RIOVC_FABRIC_BREAK_LOCKS,
+			 break_locks);
+	riovc_fabric_set(manager->fabric, RIOVC_FABRIC_WRITE_DSPS, write_dsps);
+	riovc_fabric_observe(manager->fabric, findings_add, proceed,
+			     manager->findings);
+	/* The first signal lets it give back its locks, and a second does not. */
+	signals_note(usual_endings, SA_RESTART | SA_RESETHAND);
+	return STATUS_DONE;
+}
+
+void manager_close(struct manager *manager)
+{
+	riovc_fabric_close(manager->fabric);
+	riovc_layout_free(manager->layout);
+	riovc_mport_close(manager->mport);
+	json_object_put(manager->findings);
+}
+
+int manager_status(int result)
+{
+	const int status = library_status(result);
+
+	if (result == -EINVAL || result == -ENOENT)
+		return STATUS_USAGE;
+	return result > 0 ? STATUS_FAILED : status;
+}
+
+static int id_by_scan(struct manager *manager, const char *name, u32 *id)
+{
+	const int result = riovc_fabric_scan(manager->fabric);
+	const struct riovc_device *device;
+
+	if (result < 0)
+		return manager_status(result);
+	for (u32 i = 0; (device = riovc_fabric_device(manager->fabric, i));
+	     i++) {
+		if (strcasecmp(device->name, name) != 0)
+			continue;
+		*id = device->id;
+		return device->id >= 0 ?
+			       STATUS_DONE :
+			       complain(STATUS_USAGE, "%s has no id", name);
+	}
+	return complain(STATUS_USAGE,
+			"'%s' is not an id, and names no endpoint or multicast",
+			name);
+}
+
+int manager_parse_id(struct manager *manager, const char *text, u32 *id)
+{
+	const struct plan_multicast *multicast = NULL;
+	const struct plan_node *node = NULL;
+	u64 number;
+
+	if (value_is_number(text, &number)) {
+		const int status = value_parse_number("an id", text,
+						      TARGET_ID_MAX, &number);
+
+		*id = number;
+		return status;
+	}
+	if (target.plan) {
+		node = plan_node_by_name(target.plan, text);
+		multicast = plan_multicast_by_name(target.plan, text);
+	}
+	if (node && node->id == RIOVC_ID_NONE)
+		return complain(STATUS_USAGE,
+				"%s is a switch, and only endpoints have ids",
+				node->name);
+	if (!node && !multicast)
+		return id_by_scan(manager, text, id);
+	*id = node ? node->id : multicast->id;
+	return STATUS_DONE;
+}
