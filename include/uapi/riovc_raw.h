@@ -29,6 +29,7 @@ struct riovc_register {
 
 #define RIOVC_WINDOW_OUTBOUND (1U << 0)
 #define RIOVC_WINDOW_RESERVED (1U << 1)
+#define RIOVC_WINDOW_MULTICAST (1U << 2) /* inbound, for writes to @destid */
 
 /**
  * struct riovc_window - make a window, whose size is a power of two
@@ -36,12 +37,13 @@ struct riovc_register {
  * @address: on the fabric, aligned to the size: ours, or if outbound @destid's
  * @physical: with RIOVC_WINDOW_RESERVED, memory that Linux does not use, to
  *	back an inbound window. Else the driver allocates it, zeroed.
- * @flags: RIOVC_WINDOW_*
- * @destid: of an outbound window
+ * @flags: one of RIOVC_WINDOW_*, or none
+ * @destid: of an outbound window, or of a multicast
  * @reserved: zero
  *
  * Every device on the fabric can read and write an inbound window. Its region
- * also serves as a buffer for DMA.
+ * also serves as a buffer for DMA. While an mport has a multicast window, its
+ * port takes packets for any id.
  */
 struct riovc_window {
 	struct riovc_region region;

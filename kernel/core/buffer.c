@@ -65,9 +65,10 @@ void riovc_buffer_put(struct riovc_core *core, struct buffer *buffer)
 		riovc_request_service(core);
 }
 
-/* It is a window at *@address, unless that is NULL. */
+/* It is the window that @window asks for, unless that is NULL. */
 static int create(struct riovc_endpoint *endpoint,
-		  const struct riovc_memory *memory, const u64 *address,
+		  const struct riovc_memory *memory,
+		  const struct riovc_window *window,
 		  struct riovc_region *result)
 {
 	struct buffer *buffer = env_zalloc(sizeof(*buffer));
@@ -88,9 +89,12 @@ static int create(struct riovc_endpoint *endpoint,
 		buffer->region.memory = &buffer->memory;
 	buffer->region.size = memory->size;
 	buffer->region.release = release_buffer;
-	if (address)
+	if (window)
 		error = riovc_window_map(core, &buffer->window, &buffer->memory,
-					 *address, &endpoint->why);
+					 window->address, &endpoint->why);
+	if (!error && window && window->flags == RIOVC_WINDOW_MULTICAST)
+		error = riovc_multicast_join(core, &buffer->window,
+					     &endpoint->why);
 	if (!error)
 		error = riovc_region_add(endpoint, &buffer->region, result);
 	if (error) {
@@ -159,7 +163,8 @@ static int describe_window(const struct riovc_core *core,
 		return riovc_refuse(
 			why, -EINVAL,
 			"only an inbound window on reserved memory has a physical address");
-	if (request->destid && request->flags != RIOVC_WINDOW_OUTBOUND)
+	if (request->destid && request->flags != RIOVC_WINDOW_OUTBOUND &&
+	    request->flags != RIOVC_WINDOW_MULTICAST)
 		return riovc_refuse(
 			why, -EINVAL,
 			"only an outbound window has a peer; an inbound one is open to all");
@@ -170,6 +175,9 @@ static int describe_window(const struct riovc_core *core,
 	case 0:
 		memory->kind = RIOVC_MEMORY_WINDOW;
 		return 0;
+	case RIOVC_WINDOW_MULTICAST:
+		memory->kind = RIOVC_MEMORY_WINDOW;
+		return riovc_check_destid(core, request->destid, why);
 	case RIOVC_WINDOW_RESERVED:
 		memory->kind = RIOVC_MEMORY_RESERVED;
 		memory->origin = request->physical;
@@ -182,7 +190,7 @@ static int describe_window(const struct riovc_core *core,
 	}
 	return riovc_refuse(
 		why, -EINVAL,
-		"a window is outbound, or on reserved memory, or has no flag");
+		"a window is outbound, on reserved memory or for a multicast, or has no flag");
 }
 
 int riovc_buffer_window(struct riovc_endpoint *endpoint,
@@ -190,15 +198,15 @@ int riovc_buffer_window(struct riovc_endpoint *endpoint,
 {
 	struct riovc_core *core = endpoint->core;
 	const char **why = &endpoint->why;
-	const u64 address = request->address;
 	struct riovc_memory memory = {};
 	int error = describe_window(core, request, &memory, why);
 
 	if (!error)
-		error = riovc_window_check(core, &memory, address, why);
+		error = riovc_window_check(core, &memory, request->address,
+					   why);
 	if (!error)
 		error = riovc_adopt_id(core, why);
 	if (error)
 		return error;
-	return create(endpoint, &memory, &address, &request->region);
+	return create(endpoint, &memory, request, &request->region);
 }

@@ -91,6 +91,9 @@ struct raw_core {
 	struct raw_mailbox boxes[MAILBOX_COUNT];
 	u32 open_boxes; /* a bit for each with a ring that is open */
 	struct queue *taps;
+
+	u32 members; /* windows for multicasts */
+	bool filter_lifted; /* for their sake, and not by another */
 };
 
 /* region.c: these sleep, but for the last. */

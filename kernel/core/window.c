@@ -176,6 +176,7 @@ void riovc_window_unmap(struct riovc_core *core, struct window *window)
 {
 	if (!window->memory)
 		return;
+	riovc_multicast_leave(core, window);
 	if (is_outbound(window->memory))
 		core->ops->memory->unmap_outbound(core->host, window->memory);
 	else

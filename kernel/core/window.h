@@ -12,6 +12,7 @@ struct window {
 	struct list_head node;
 	struct riovc_memory *memory; /* NULL unless it is mapped */
 	u64 address;
+	bool multicast; /* it counts as a member */
 };
 
 /* May @memory, which need not be acquired yet, be a window at @address? */
@@ -25,5 +26,10 @@ int riovc_window_map(struct riovc_core *core, struct window *window,
 /* Does nothing unless it is mapped, as none is once the core has stopped. */
 void riovc_window_unmap(struct riovc_core *core, struct window *window);
 void riovc_windows_stop(struct riovc_core *core);
+
+/* multicast.c. A window that is mapped joins, and unmapping it leaves. */
+int riovc_multicast_join(struct riovc_core *core, struct window *window,
+			 const char **why);
+void riovc_multicast_leave(struct riovc_core *core, struct window *window);
 
 #endif

@@ -91,7 +91,7 @@ static struct riovc_dma_request request_for(
 	return (struct riovc_dma_request){
 		.user = (uintptr_t)transfer->user,
 		.address = transfer->address,
-		.offset = transfer->offset,
+		.offset = transfer->mem->skipped + transfer->offset,
 		.region = transfer->mem->region.handle,
 		.length = transfer->length,
 		.destid = transfer->peer,

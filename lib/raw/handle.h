@@ -20,6 +20,7 @@ struct riovc_mem {
 	struct port_region mapped; /* unless registered */
 	void *data;
 	size_t size;
+	size_t skipped; /* bytes of the region before @data */
 	enum mem_kind kind;
 	bool read_only;
 };
@@ -36,6 +37,10 @@ struct riovc_raw {
 	struct riovc_raw *copier;
 	struct riovc_mem *bounce;
 };
+
+/* Make @command, whose @argument starts with a region, and adopt that. */
+int raw_mem_make(struct riovc_raw *raw, u32 command, void *argument,
+		 const struct riovc_mem *like, struct riovc_mem **result);
 
 /* Whether @length bytes from @address are all on the fabric. */
 int raw_check_range(u64 address, u64 length);

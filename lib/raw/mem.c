@@ -5,9 +5,8 @@
 #include "lib/error.h"
 #include "lib/raw/handle.h"
 
-/* Make @command, whose @argument starts with a region, and adopt that. */
-static int make(struct riovc_raw *raw, u32 command, void *argument,
-		const struct riovc_mem *like, struct riovc_mem **result)
+int raw_mem_make(struct riovc_raw *raw, u32 command, void *argument,
+		 const struct riovc_mem *like, struct riovc_mem **result)
 {
 	struct riovc_region *region = argument;
 	struct port *port = raw->queue.port;
@@ -24,7 +23,7 @@ static int make(struct riovc_raw *raw, u32 command, void *argument,
 	error = port_call(port, command, argument);
 	if (!error && mem->kind != MEM_REGISTERED) {
 		error = raw_map(port, region, &mem->mapped);
-		mem->data = mem->mapped.base;
+		mem->data = mem->mapped.base + mem->skipped;
 	}
 	if (!error)
 		list_add_tail(&mem->node, &raw->mems);
@@ -44,7 +43,7 @@ int riovc_mem_alloc(struct riovc_raw *raw, size_t size, struct riovc_mem **mem)
 	const struct riovc_mem like = { .kind = MEM_BUFFER, .size = size };
 	struct riovc_buffer buffer = {};
 
-	return make(raw, RIOVC_IOC_BUFFER, &buffer, &like, mem);
+	return raw_mem_make(raw, RIOVC_IOC_BUFFER, &buffer, &like, mem);
 }
 
 int riovc_mem_register(struct riovc_raw *raw, void *data, size_t size,
@@ -62,7 +61,8 @@ int riovc_mem_register(struct riovc_raw *raw, void *data, size_t size,
 	};
 	const int error = raw_check_flags(flags, RIOVC_MEM_READ_ONLY);
 
-	return error ?: make(raw, RIOVC_IOC_REGISTER, &call, &like, mem);
+	return error ?:
+		       raw_mem_make(raw, RIOVC_IOC_REGISTER, &call, &like, mem);
 }
 
 int riovc_mem_inbound(struct riovc_raw *raw, uint64_t address, size_t size,
@@ -71,7 +71,7 @@ int riovc_mem_inbound(struct riovc_raw *raw, uint64_t address, size_t size,
 	const struct riovc_mem like = { .kind = MEM_INBOUND, .size = size };
 	struct riovc_window window = { .address = address };
 
-	return make(raw, RIOVC_IOC_WINDOW, &window, &like, mem);
+	return raw_mem_make(raw, RIOVC_IOC_WINDOW, &window, &like, mem);
 }
 
 int riovc_mem_inbound_reserved(struct riovc_raw *raw, uint64_t address,
@@ -83,7 +83,7 @@ int riovc_mem_inbound_reserved(struct riovc_raw *raw, uint64_t address,
 				       .physical = physical,
 				       .flags = RIOVC_WINDOW_RESERVED };
 
-	return make(raw, RIOVC_IOC_WINDOW, &window, &like, mem);
+	return raw_mem_make(raw, RIOVC_IOC_WINDOW, &window, &like, mem);
 }
 
 int riovc_mem_outbound(struct riovc_raw *raw, int peer, uint64_t address,
@@ -95,7 +95,8 @@ int riovc_mem_outbound(struct riovc_raw *raw, int peer, uint64_t address,
 				       .destid = peer };
 	const int error = raw_check_peer(&raw->queue, peer);
 
-	return error ?: make(raw, RIOVC_IOC_WINDOW, &window, &like, mem);
+	return error ?:
+		       raw_mem_make(raw, RIOVC_IOC_WINDOW, &window, &like, mem);
 }
 
 void riovc_mem_free(struct riovc_mem *mem)

@@ -222,7 +222,8 @@ int channel_open(struct channel_end *end, const char *name, const char *peer,
 		.say_waiting = isatty(STDERR_FILENO) && !globals.json,
 	};
 	if (peer)
-		status = target_parse_peer(peer, &end->peer);
+		status = target_refuse_multicast(peer) ?:
+				 target_parse_peer(peer, &end->peer);
 	if (!status)
 		status = follow_plan(end, !peer);
 	if (!status)

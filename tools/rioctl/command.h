@@ -89,6 +89,7 @@ extern const struct object err_object;
 extern const struct object fabric_object;
 extern const struct object link_object;
 extern const struct object mbox_object;
+extern const struct object mcast_object;
 extern const struct object monitor_object;
 extern const struct object mport_object;
 extern const struct object perf_object;

@@ -95,13 +95,15 @@ struct job {
 };
 
 /* Nothing is sent until all of the input has been read. */
-static int run_job(char **operands, bool reads_back,
+static int run_job(char **operands, bool posted, bool reads_back,
 		   int (*run)(const struct job *job))
 {
 	struct job job = {};
-	int status = raw_parse_address(operands[1], &job.address) ?:
-			     raw_find_peer(&job.peer, operands[0]);
+	int status = raw_parse_address(operands[1], &job.address);
 
+	if (!status)
+		status = posted ? raw_find_posted_peer(&job.peer, operands[0]) :
+				  raw_find_peer(&job.peer, operands[0]);
 	if (!status && ring)
 		status = raw_parse_info(&job.peer, ring, &job.info);
 	if (!status && reads_back)
@@ -166,12 +168,13 @@ static int load_job(const struct job *job)
 
 static int write_memory(char **operands)
 {
-	return run_job(operands, false, write_job);
+	return run_job(operands, write_type == RIOVC_RAW_POSTED && !ring, false,
+		       write_job);
 }
 
 static int load(char **operands)
 {
-	return run_job(operands, !no_verify, load_job);
+	return run_job(operands, false, !no_verify, load_job);
 }
 
 static int change_limits(const struct raw_peer *peer,
@@ -194,7 +197,8 @@ static int limits(char **operands)
 	struct riovc_peer_limits limits;
 	struct json_object *record;
 	struct raw_peer peer;
-	int status = raw_find_peer(&peer, operands[0]) ?: raw_open(&peer);
+	int status = raw_find_posted_peer(&peer, operands[0]) ?:
+								raw_open(&peer);
 
 	if (status)
 		return status;

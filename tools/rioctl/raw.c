@@ -15,6 +15,8 @@
 
 #define ADDRESS_END (1ULL << RIOVC_ADDRESS_BITS)
 #define TI_PREFIX "ti:"
+/* Nothing wakes a process for a write to its window. */
+#define MARKER_POLL_MS 5
 
 struct raw_pacing raw_pacing = { .events = 1, .microseconds = 100 };
 
@@ -28,13 +30,33 @@ const struct setting raw_pacing_settings[] = {
 	{}
 };
 
-int raw_find_peer(struct raw_peer *peer, const char *name)
+static const char *until;
+static u64 duration_ms = UNSET;
+
+const struct setting raw_hold_settings[] = {
+	{ "until", "INFO", "end when this doorbell comes", VALUE_TEXT,
+	  .value = &until },
+	{ "for", "SECONDS", "end after this long", VALUE_SECONDS,
+	  .value = &duration_ms, .min = 1, .max = RAW_SECONDS_MAX_MS },
+	{}
+};
+
+static int find_peer(struct raw_peer *peer, const char *name, bool posted)
 {
+	const struct plan_multicast *multicast;
 	const struct plan_node *node;
 	int status = target_choose_mport();
 
-	*peer = (struct raw_peer){ .name = name };
-	status = status ?: target_parse_peer(name, &peer->id);
+	*peer = (struct raw_peer){ .name = name, .part = "" };
+	if (status)
+		return status;
+	multicast = target_multicast_peer(name);
+	if (multicast && posted) {
+		peer->id = (int)multicast->id;
+		return STATUS_DONE;
+	}
+	status = target_refuse_multicast(name) ?:
+			 target_parse_peer(name, &peer->id);
 	if (status)
 		return status;
 	if (peer->id == target.local->id)
@@ -45,6 +67,16 @@ int raw_find_peer(struct raw_peer *peer, const char *name)
 	node = target.plan ? plan_node_by_id(target.plan, peer->id) : NULL;
 	peer->part = node ? node->part->name : "";
 	return STATUS_DONE;
+}
+
+int raw_find_peer(struct raw_peer *peer, const char *name)
+{
+	return find_peer(peer, name, false);
+}
+
+int raw_find_posted_peer(struct raw_peer *peer, const char *name)
+{
+	return find_peer(peer, name, true);
 }
 
 int raw_open(struct raw_peer *peer)
@@ -156,4 +188,47 @@ int raw_patience(u64 since_ns, u64 limit_ms)
 	if (interrupted() || waited_ms >= limit_ms)
 		return 0;
 	return (int)min_t(u64, limit_ms - waited_ms, CHANNEL_TICK_MS);
+}
+
+int raw_hold_parse(struct raw_hold *hold)
+{
+	return until ? raw_parse_info(NULL, until, &hold->info) : STATUS_DONE;
+}
+
+/* With no --until, the queue stays empty. */
+int raw_hold_open(struct raw_hold *hold)
+{
+	const int error = riovc_db_open(target.local->number, 2, &hold->db);
+
+	if (error || !until)
+		return error;
+	return riovc_db_subscribe(hold->db, hold->info, hold->info, 0);
+}
+
+int raw_hold_wait(const struct raw_hold *hold)
+{
+	const u64 start_ns = clock_ns();
+	struct riovc_db_event event;
+	int patience, result;
+
+	raw_ready();
+	do {
+		patience = raw_patience(start_ns, duration_ms);
+		if (hold->marker) {
+			if (READ_ONCE(*hold->marker))
+				return STATUS_DONE;
+			patience = min_t(int, patience, MARKER_POLL_MS);
+		}
+		result = riovc_db_recv(hold->db, &event, 1, patience);
+	} while (result == -ETIMEDOUT);
+
+	if (result != -EAGAIN)
+		return library_status(result);
+	if (until)
+		return complain(STATUS_FAILED, "the doorbell %s did not come",
+				until);
+	if (hold->marker)
+		return complain(STATUS_FAILED,
+				"the byte of --until-set was not set");
+	return STATUS_DONE;
 }

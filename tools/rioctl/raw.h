@@ -21,6 +21,8 @@ struct raw_peer {
 
 /* Choose the mport and find the peer. This opens nothing. */
 int raw_find_peer(struct raw_peer *peer, const char *name);
+/* The same for posted writes, whose peer may be a multicast of the plan. */
+int raw_find_posted_peer(struct raw_peer *peer, const char *name);
 int raw_open(struct raw_peer *peer);
 /* Refuse a peer that would never answer a read. @advice ends the complaint. */
 int raw_check_readable(const struct raw_peer *peer, const char *advice);
@@ -50,5 +52,20 @@ void raw_ready(void);
  * come, or @limit_ms, unless it is UNSET, have passed since @since_ns.
  */
 int raw_patience(u64 since_ns, u64 limit_ms);
+
+/* What ends the wait of a command that holds an inbound window open. */
+struct raw_hold {
+	struct riovc_db *db; /* for the caller to close */
+	const u8 *marker; /* a byte that is to become other than 0, or NULL */
+	u64 info;
+};
+
+extern const struct setting raw_hold_settings[];
+
+int raw_hold_parse(struct raw_hold *hold);
+/* On the chosen mport. Returns 0 or a negative errno. */
+int raw_hold_open(struct raw_hold *hold);
+/* Say that it is ready, and wait. It fails if what it waits for does not come. */
+int raw_hold_wait(const struct raw_hold *hold);
 
 #endif

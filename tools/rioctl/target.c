@@ -176,3 +176,37 @@ int target_parse_peer(const char *text, int *id)
 	*id = (int)node->id;
 	return STATUS_DONE;
 }
+
+const struct plan_multicast *target_multicast(const char *text)
+{
+	const struct plan *plan = target.plan;
+	u64 id;
+
+	if (!plan)
+		return NULL;
+	if (!value_is_number(text, &id))
+		return plan_multicast_by_name(plan, text);
+	for (u32 i = 0; i < plan->multicast_count; i++)
+		if (plan->multicasts[i].id == id)
+			return &plan->multicasts[i];
+	return NULL;
+}
+
+const struct plan_multicast *target_multicast_peer(const char *text)
+{
+	if (target.plan && plan_node_by_name(target.plan, text))
+		return NULL;
+	return target_multicast(text);
+}
+
+int target_refuse_multicast(const char *text)
+{
+	const struct plan_multicast *multicast = target_multicast_peer(text);
+
+	if (!multicast)
+		return STATUS_DONE;
+	return complain(
+		STATUS_USAGE,
+		"0x%02x is the multicast %s, which takes only posted writes, since every member would answer anything else; use 'rioctl mcast write'",
+		multicast->id, multicast->name);
+}

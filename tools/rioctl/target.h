@@ -44,4 +44,11 @@ const char *target_peer_name(int id);
 /* An id, or an endpoint's name in the plan. */
 int target_parse_peer(const char *text, int *id);
 
+/* The plan's multicast with this name or id, or NULL. */
+const struct plan_multicast *target_multicast(const char *text);
+/* The same where a peer is meant, so that a node's name comes first. */
+const struct plan_multicast *target_multicast_peer(const char *text);
+/* For a request that has a response: refuse a peer that is a multicast. */
+int target_refuse_multicast(const char *text);
+
 #endif

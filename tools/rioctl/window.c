@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tools/rioctl/channel.h"
+#include <uapi/riovc_raw.h>
+
 #include "tools/rioctl/data.h"
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/raw.h"
@@ -12,17 +13,12 @@
 /* A longer access moves an outbound window of this size along. */
 #define OUTBOUND_SIZE (256U << 10)
 
-static const char *fill, *until;
-static u64 duration_ms = UNSET;
+static const char *fill;
 static u64 physical = UNSET;
 
 static const struct setting inbound_settings[] = {
 	{ "fill", "FILE", "start with these bytes, and then zeros", VALUE_TEXT,
 	  .value = &fill },
-	{ "until", "INFO", "end when this doorbell comes", VALUE_TEXT,
-	  .value = &until },
-	{ "for", "SECONDS", "end after this long", VALUE_SECONDS,
-	  .value = &duration_ms, .min = 1, .max = RAW_SECONDS_MAX_MS },
 	{ "physical", "ADDRESS", "use reserved memory, which is not zeroed",
 	  VALUE_NUMBER, .value = &physical, .max = UNSET - 1 },
 	{}
@@ -31,11 +27,10 @@ static const struct setting inbound_settings[] = {
 struct inbound {
 	struct riovc_raw *raw;
 	struct riovc_mem *mem;
-	struct riovc_db *db;
+	struct raw_hold hold;
 	struct data start;
 	u64 address;
 	u64 size;
-	u64 info;
 };
 
 static int parse_inbound(struct inbound *window, char **operands)
@@ -45,22 +40,18 @@ static int parse_inbound(struct inbound *window, char **operands)
 	status = status ?:
 			  raw_parse_length("SIZE", operands[1],
 					   RIOVC_REGION_SIZE_MAX, &window->size);
-	if (!status && until)
-		status = raw_parse_info(NULL, until, &window->info);
+	status = status ?: raw_hold_parse(&window->hold);
 	if (!status && fill)
 		status = data_load(&window->start, fill, window->size);
 	return status ?: target_choose_mport();
 }
 
-/* Returns 0 or a negative errno. With no --until, the queue stays empty. */
+/* Returns 0 or a negative errno. */
 static int open_inbound(struct inbound *window)
 {
 	int error = riovc_raw_open(target.local->number, &window->raw);
 
-	error = error ?: riovc_db_open(target.local->number, 2, &window->db);
-	if (!error && until)
-		error = riovc_db_subscribe(window->db, window->info,
-					   window->info, 0);
+	error = error ?: raw_hold_open(&window->hold);
 	if (error)
 		return error;
 
@@ -78,26 +69,6 @@ static int open_inbound(struct inbound *window)
 	return riovc_mem_flush(window->mem, 0, window->start.length);
 }
 
-static int hold(const struct inbound *window)
-{
-	const u64 start_ns = clock_ns();
-	struct riovc_db_event event;
-	int patience, result;
-
-	raw_ready();
-	do {
-		patience = raw_patience(start_ns, duration_ms);
-		result = riovc_db_recv(window->db, &event, 1, patience);
-	} while (result == -ETIMEDOUT);
-
-	if (result != -EAGAIN)
-		return library_status(result);
-	if (until)
-		return complain(STATUS_FAILED, "the doorbell %s did not come",
-				until);
-	return STATUS_DONE;
-}
-
 static int run_inbound(char **operands, bool dump)
 {
 	struct inbound window = {};
@@ -105,14 +76,14 @@ static int run_inbound(char **operands, bool dump)
 			     raw_status(open_inbound(&window));
 
 	if (!status) {
-		status = hold(&window);
+		status = raw_hold_wait(&window.hold);
 		/* What came is worth seeing even if its doorbell did not. */
 		riovc_mem_refresh(window.mem, 0, window.size);
 		if (dump && data_print(window.address,
 				       riovc_mem_data(window.mem), window.size))
 			status = STATUS_FAILED;
 	}
-	riovc_db_close(window.db);
+	riovc_db_close(window.hold.db);
 	riovc_raw_close(window.raw);
 	free(window.start.bytes);
 	return status;
@@ -188,7 +159,7 @@ static int write_through(char **operands)
 	u64 address;
 	int status = raw_parse_address(operands[1], &address);
 
-	status = status ?: raw_find_peer(&peer, operands[0]);
+	status = status ?: raw_find_posted_peer(&peer, operands[0]);
 	status = status ?: data_load(&data, operands[2], RAW_DATA_MAX);
 	status = status ?: access_outbound(&peer, address, &data, true);
 	free(data.bytes);
@@ -209,7 +180,7 @@ static const struct verb serve_verb = {
 	.operands = "ADDRESS SIZE",
 	.summary = "Hold an inbound window open",
 	.details = inbound_details,
-	.settings = { inbound_settings },
+	.settings = { inbound_settings, raw_hold_settings },
 	.min_operands = 2,
 	.max_operands = 2,
 	.run = serve,
@@ -220,7 +191,7 @@ static const struct verb dump_verb = {
 	.operands = "ADDRESS SIZE",
 	.summary = "Hold an inbound window open, and then print what it holds",
 	.details = inbound_details,
-	.settings = { inbound_settings, data_settings },
+	.settings = { inbound_settings, raw_hold_settings, data_settings },
 	.min_operands = 2,
 	.max_operands = 2,
 	.run = dump,
