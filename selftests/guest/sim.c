@@ -216,6 +216,29 @@ TEST(a_bad_image_fails_the_write_or_the_close)
 	EXPECT_FALSE(has_mport(2));
 }
 
+/* Only an image that has loaded whole can have too many mports. */
+TEST(tables_of_many_pages_come_in_pieces)
+{
+	static struct {
+		struct image_header header;
+		struct image_node nodes[NODES_MAX + 1];
+		struct image_tables tables;
+		struct image_row rows[1000];
+	} large = { .nodes[NODES_MAX].name = "sw" };
+	struct image image;
+
+	memcpy(&large, &image, make_image(&image, NODES_MAX));
+	large.header.flags = cpu_to_be16(IMAGE_TABLES);
+	large.header.nodes = cpu_to_be16(NODES_MAX + 1);
+	large.nodes[NODES_MAX].part = cpu_to_be16(part_find("cps1848"));
+	large.nodes[NODES_MAX].id = cpu_to_be16(IMAGE_NO_ID);
+	large.tables.rows = cpu_to_be32(ARRAY_SIZE(large.rows));
+	for (size_t i = 0; i < ARRAY_SIZE(large.rows); i++)
+		large.rows[i].node = cpu_to_be16(NODES_MAX);
+	EXPECT_EQ(-ENOSPC, upload(&large, sizeof(large), 105));
+	EXPECT_EQ(-EINVAL, upload(&large, sizeof(large) - 1, 105));
+}
+
 /* The client is still loaded. The image comes in pieces. */
 TEST(an_mport_is_announced_before_its_interrupts_work)
 {
