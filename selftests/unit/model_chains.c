@@ -204,7 +204,7 @@ TEST(four_thousand_endpoints)
 	fputs("version: 1\nid-bits: 16\nnodes:\n", out);
 	for (i = 0; i < endpoints; i++)
 		fprintf(out, "- {name: e%u, part: %s, id: %u}\n", i,
-			i ? "p4080" : "mpc8548", i);
+			i ? "c6472" : "mpc8548", i);
 	for (i = 0; i <= leaves + middles; i++)
 		fprintf(out, "- {name: s%u, part: cps1848}\n", i);
 	fputs("links:\n", out);

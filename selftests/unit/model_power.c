@@ -96,6 +96,19 @@ TEST(a_dsp_returns_with_its_strap_id_and_nothing_else)
 	EXPECT_EQ(0x0003ffff, read_word(ID(DSP), 0x02d00094));
 }
 
+TEST(ram_is_whole_across_its_pages)
+{
+	memory_bench(false);
+	ASSERT_TRUE(write_word(ID(DSP), DSP_RAM + 4092, 0x01020304));
+	ASSERT_TRUE(write_word(ID(DSP), DSP_RAM + 4096, 0x05060708));
+	EXPECT_EQ(0, memcmp("\3\4\5\6",
+			    ASK(MODEL_READ_MEMORY, DSP,
+				.memory = { DSP_RAM + 4094, 4 })
+				    .memory.data,
+			    4));
+	EXPECT_EQ(0, read_word(ID(DSP), DSP_RAM + 8192));
+}
+
 TEST(pulling_and_inserting_take_turns)
 {
 	const struct model_straps none = {}, bad = { true, 0xff };

@@ -193,7 +193,6 @@ static int read_memory(const struct model_node *node,
 {
 	const struct model_device *device = node->device;
 	struct model_memory *memory = &request->memory;
-	const u8 *ram;
 
 	if (!device)
 		return model_deny(
@@ -204,13 +203,12 @@ static int read_memory(const struct model_node *node,
 		return model_deny(request, -EINVAL,
 				  "a request reads at most %d bytes",
 				  MODEL_READ_MAX);
-	ram = model_ram(device, memory->address, memory->length);
-	if (!ram)
+	if (!model_ram_read(device, memory->address, memory->data,
+			    memory->length))
 		return model_deny(
 			request, -EINVAL, "%s has RAM from %#x to %#x",
 			node->name, device->type->ram_address,
 			device->type->ram_address + device->type->ram_size - 1);
-	memcpy(memory->data, ram, memory->length);
 	return 0;
 }
 

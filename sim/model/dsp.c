@@ -79,24 +79,6 @@ static u32 *word_at(struct dsp *dsp, u32 offset)
 	return &dsp->words[offset / sizeof(u32)];
 }
 
-/* zlib's, half a byte at a time. */
-static u32 checksum(const u8 *data, u32 length)
-{
-	u32 table[16], crc, i, bit;
-
-	for (i = 0; i < ARRAY_SIZE(table); i++)
-		for (table[i] = i, bit = 0; bit < 4; bit++)
-			table[i] = table[i] >> 1 ^
-				   (table[i] & 1 ? 0xedb88320 : 0);
-
-	for (crc = U32_MAX, i = 0; i < length; i++) {
-		crc ^= data[i];
-		crc = crc >> 4 ^ table[crc & 15];
-		crc = crc >> 4 ^ table[crc & 15];
-	}
-	return ~crc;
-}
-
 /* The info is an index of register and bit, and the sender's id is not kept. */
 static bool ring(struct model_device *device, u16 info)
 {
@@ -108,8 +90,7 @@ static bool ring(struct model_device *device, u16 info)
 		1U << (info & 15);
 	if (!info) {
 		device->starts++;
-		device->checksum = checksum(device->ram,
-					    device->type->ram_size);
+		device->checksum = model_ram_checksum(device);
 	}
 	return true;
 }

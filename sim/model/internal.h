@@ -160,7 +160,7 @@ struct model_outbound_window {
 struct model_device {
 	const struct model_device_type *type;
 	struct model_node *node;
-	u8 *ram;
+	u8 **pages; /* of its RAM */
 	u32 held; /* responses */
 	u32 starts;
 	u32 checksum;
@@ -519,6 +519,12 @@ static inline void model_changed(struct model *model)
 	WRITE_ONCE(model->epoch, model->epoch + 1);
 }
 
+static inline bool model_within(u64 address, u32 length, u32 start, u32 size)
+{
+	return address >= start && length <= size &&
+	       address - start <= size - length;
+}
+
 /* How much of @length fits the packet that starts at @address. */
 static inline u32 model_cut(u64 address, u64 length)
 {
@@ -696,8 +702,17 @@ void model_mover_arm(struct model_mover *mover);
 void model_mover_run(struct model_mover *mover, u64 now);
 void model_mover_abort(struct model_mover *mover);
 
+/* ram.c */
+int model_ram_add(struct model_device *device);
+void model_ram_free(struct model_device *device);
+void model_ram_clear(struct model_device *device);
+bool model_ram_read(const struct model_device *device, u64 address, void *data,
+		    u32 length);
+bool model_ram_write(struct model_device *device, u64 address, const void *data,
+		     u32 length);
+u32 model_ram_checksum(const struct model_device *device);
+
 /* memory.c */
-u8 *model_ram(const struct model_device *device, u64 address, u32 length);
 bool model_bus_read(struct model_node *node, u64 bus, void *data, u32 length);
 bool model_bus_write(struct model_node *node, u64 bus, const void *data,
 		     u32 length);

@@ -80,10 +80,9 @@ static int add_device(struct model_node *node,
 	node->device = device;
 	device->type = type;
 	device->node = node;
-	device->ram = env_zalloc(type->ram_size);
 	type->init(device);
 	type->reset(device);
-	return device->ram ? 0 : -ENOMEM;
+	return model_ram_add(device);
 }
 
 static int add_routes(struct model_node *node)

@@ -2,22 +2,6 @@
 /* A node's memory: as its own engines see it, and as the fabric does. */
 #include "sim/model/internal.h"
 
-static bool within(u64 address, u32 length, u32 start, u32 size)
-{
-	return address >= start && length <= size &&
-	       address - start <= size - length;
-}
-
-/* NULL unless it is all RAM. */
-u8 *model_ram(const struct model_device *device, u64 address, u32 length)
-{
-	const struct model_device_type *type = device->type;
-
-	if (!within(address, length, type->ram_address, type->ram_size))
-		return NULL;
-	return device->ram + (address - type->ram_address);
-}
-
 /* The host's memory is out of reach before the start and after a removal. */
 static bool on_bus(const struct model_node *node)
 {
@@ -36,7 +20,6 @@ static bool missing(struct model_node *node, u64 bus)
 bool model_bus_read(struct model_node *node, u64 bus, void *data, u32 length)
 {
 	const struct model_ops *ops = node->model->ops;
-	const u8 *ram;
 
 	if (node->mport)
 		return on_bus(node) &&
@@ -47,27 +30,19 @@ bool model_bus_read(struct model_node *node, u64 bus, void *data, u32 length)
 		node->device->type->generate(bus, data, length);
 		return true;
 	}
-	ram = model_ram(node->device, bus, length);
-	if (ram)
-		memcpy(data, ram, length);
-	return ram;
+	return model_ram_read(node->device, bus, data, length);
 }
 
 bool model_bus_write(struct model_node *node, u64 bus, const void *data,
 		     u32 length)
 {
 	const struct model_ops *ops = node->model->ops;
-	u8 *ram;
 
 	if (node->mport)
 		return on_bus(node) && (ops->write_bus(node->mport->handle, bus,
 						       data, length) ||
 					missing(node, bus));
-
-	ram = model_ram(node->device, bus, length);
-	if (ram)
-		memcpy(ram, data, length);
-	return ram;
+	return model_ram_write(node->device, bus, data, length);
 }
 
 /* Between mports. Returns how much it copied; a failure is not judged here. */
@@ -96,8 +71,8 @@ static bool in_registers(const struct model_device *device, u64 address,
 			 u32 length)
 {
 	return device && !((address | length) & 3) &&
-	       within(address, length, device->type->register_address,
-		      device->type->register_size);
+	       model_within(address, length, device->type->register_address,
+			    device->type->register_size);
 }
 
 static bool read_target(struct model_port *entry, u64 address, u8 *data,

@@ -43,7 +43,7 @@ static void destroy_node(struct model_node *node)
 		model_free_ring(&node->mport->inbound[i].ring);
 	}
 	if (node->device)
-		env_free(node->device->ram);
+		model_ram_free(node->device);
 	env_free(node->device);
 	env_free(node->mport);
 	env_free(node->multicast.associations);

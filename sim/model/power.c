@@ -44,7 +44,7 @@ static void power_on(struct model_node *node, u32 id)
 		memset(node->routes, 0, BIT(node->id_bits));
 	model_multicast_reset(node);
 	if (device) {
-		memset(device->ram, 0, device->type->ram_size);
+		model_ram_clear(device);
 		device->type->reset(device);
 	}
 }

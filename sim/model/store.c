@@ -162,7 +162,6 @@ static int peek(struct model_node *node, u16 destid, u64 address, void *data,
 {
 	const struct model_way way = model_survey(node, destid);
 	const struct model_node *target;
-	const u8 *ram = NULL;
 	u64 bus;
 
 	if (node->mport->stores.packets)
@@ -172,12 +171,10 @@ static int peek(struct model_node *node, u16 destid, u64 address, void *data,
 						 data, length))
 		return 0;
 
-	if (way.entry && way.entry->node->device)
-		ram = model_ram(way.entry->node->device, address, length);
-	if (!ram)
-		return -ENXIO;
-	memcpy(data, ram, length);
-	return 0;
+	if (way.entry && way.entry->node->device &&
+	    model_ram_read(way.entry->node->device, address, data, length))
+		return 0;
+	return -ENXIO;
 }
 
 int model_peek(struct model_node *node, u32 number, u32 offset, void *data,
