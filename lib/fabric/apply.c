@@ -8,6 +8,9 @@
 
 #include "lib/fabric/fabric.h"
 
+/* A break in a ring of DSPs shows only once the DSP before it is reached. */
+#define REPLANS_MAX 8
+
 /* Returns the number of faults, or an error. */
 static int audit(struct riovc_fabric *fabric)
 {
@@ -76,6 +79,7 @@ static void mend_latecomers(struct riovc_fabric *fabric)
 {
 	u32 first = fabric->device_count;
 
+	fabric->routed = true;
 	find_shy(fabric);
 	while (find_forwarded(fabric) ||
 	       (!fabric->error && first < fabric->device_count)) {
@@ -83,6 +87,7 @@ static void mend_latecomers(struct riovc_fabric *fabric)
 		mend_settings(fabric, first);
 		first = fabric->device_count;
 	}
+	fabric->routed = false;
 }
 
 static void mend_all(struct riovc_fabric *fabric)
@@ -90,6 +95,9 @@ static void mend_all(struct riovc_fabric *fabric)
 	struct device *device;
 
 	plan_tables(fabric);
+	/* New routes may cut them off until the DSPs before them are set up. */
+	if (fabric->mending)
+		devices_forget_forwarded(fabric);
 	for_each_device(fabric, device)
 		if (device->crossed && is_managed(device))
 			isolate_ports(fabric, device);
@@ -98,8 +106,6 @@ static void mend_all(struct riovc_fabric *fabric)
 	mend_settings(fabric, 0);
 	if (fabric->mending)
 		mend_latecomers(fabric);
-	report_scan(fabric);
-	report_wiring(fabric);
 }
 
 int riovc_fabric_check(struct riovc_fabric *fabric)
@@ -111,6 +117,8 @@ int riovc_fabric_check(struct riovc_fabric *fabric)
 	begin(fabric);
 	fabric->faults = faults;
 	mend_all(fabric);
+	report_scan(fabric);
+	report_wiring(fabric);
 	return session_end(fabric);
 }
 
@@ -160,27 +168,30 @@ static void take_own_id(struct riovc_fabric *fabric)
 int riovc_fabric_apply(struct riovc_fabric *fabric)
 {
 	const int faults = audit(fabric);
-	bool *tried;
 
 	fabric->watching = false;
 	if (faults > 0)
 		return fail(-EINVAL, "the plan cannot work as it is");
 	if (faults < 0)
 		return faults;
-	tried = calloc(fabric->layout->link_count + 1, sizeof(*tried));
-	if (!tried)
-		return fail_memory();
+	memset(fabric->tried, 0, fabric->layout->link_count * sizeof(bool));
 
 	begin(fabric);
 	fabric->mending = true;
 	refuse_if_unsafe(fabric);
 	take_own_id(fabric);
-	while (revive_links(fabric, tried)) {
+	while (revive_links(fabric)) {
 		session_rescan(fabric);
 		refuse_if_unsafe(fabric);
 	}
-	free(tried);
 	mend_all(fabric);
+	for (u32 i = 0; i < REPLANS_MAX && tables_are_outdated(fabric); i++) {
+		session_rescan(fabric);
+		refuse_if_unsafe(fabric);
+		mend_all(fabric);
+	}
+	report_scan(fabric);
+	report_wiring(fabric);
 	post_sentinels(fabric);
 	return session_end(fabric);
 }

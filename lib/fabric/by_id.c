@@ -86,6 +86,14 @@ bool find_shy(struct riovc_fabric *fabric)
 	return any;
 }
 
+static bool is_planned_way(const struct riovc_fabric *fabric,
+			   const struct device *dsp, u32 port, u32 id)
+{
+	return fabric->tables &&
+	       riovc_tables_route(fabric->tables, dsp->info.node, id) ==
+		       (int)port;
+}
+
 /*
  * A DSP takes the maintenance that it does not forward, so the answer may be that
  * of any on the way. One with another id than was asked for must be nobody else,
@@ -108,18 +116,51 @@ static bool is_the_next(const struct riovc_fabric *fabric,
 	for (const struct device *on = dsp; on; on = on->parent)
 		if (!device_is_switch(on) && on->parent && on->info.id < 0)
 			return false;
-	return fabric->tables &&
-	       riovc_tables_route(fabric->tables, dsp->info.node,
-				  found->by_id) == (int)found->info.parent_port;
+	return is_planned_way(fabric, dsp, found->info.parent_port,
+			      found->by_id);
 }
 
 /* Nothing can be steered across it, so a link that is up at both ends is believed. */
-static void close_ring(struct device *dsp, u32 port, struct device *far,
-		       u32 far_port)
+static void close_ring(struct riovc_fabric *fabric, struct device *dsp,
+		       u32 port, struct device *far, u32 far_port)
 {
-	if (far_port < far->info.port_count && far->ports[far_port].passes &&
-	    far->ports[far_port].info.far_device < 0 && !device_is_switch(far))
+	if (device_is_switch(far) || far_port >= far->info.port_count ||
+	    device_across(fabric, far, far_port))
+		return;
+	if (fabric->routed && awaits_dsp_repair(fabric, dsp, port))
+		revive_around(fabric, dsp, port, far);
+	if (dsp->ports[port].passes && far->ports[far_port].passes)
 		devices_link(dsp, port, far, far_port);
+}
+
+/* Asking by a route that is not there costs a time-out. */
+static bool has_routes(struct riovc_fabric *fabric, struct device *dsp, u32 id)
+{
+	for (struct device *on = dsp->parent; on; on = on->parent)
+		if (device_is_switch(on) &&
+		    route_exit(on, route_live(fabric, on, id)) == NO_PORT)
+			return false;
+	return true;
+}
+
+/*
+ * No answer shows that no DSP on the way takes the id, and so that the blind
+ * writes of a repair cannot strike the wrong one.
+ */
+static struct device *ask_or_repair(struct riovc_fabric *fabric,
+				    struct device *dsp, u32 port, u32 id)
+{
+	struct device *found = ask(fabric, dsp, port, id);
+
+	if (found)
+		return found;
+	read_port(fabric, dsp, port);
+	if (!fabric->routed || !awaits_dsp_repair(fabric, dsp, port) ||
+	    !is_planned_way(fabric, dsp, port, id))
+		return NULL;
+	revive_across(fabric, dsp, port, (s32)id);
+	read_port(fabric, dsp, port);
+	return dsp->ports[port].passes ? ask(fabric, dsp, port, id) : NULL;
 }
 
 static bool ask_forwarded(struct riovc_fabric *fabric, struct device *dsp,
@@ -129,25 +170,22 @@ static bool ask_forwarded(struct riovc_fabric *fabric, struct device *dsp,
 	struct device *found;
 	u32 id;
 
-	if (!planned || !dsp->ports[port].passes ||
-	    device_across(fabric, dsp, port))
+	if (!planned || device_across(fabric, dsp, port) ||
+	    !(dsp->ports[port].passes ||
+	      (fabric->routed && awaits_dsp_repair(fabric, dsp, port))))
 		return false;
 	found = fabric->by_node[planned->far_node];
 	if (found) {
-		close_ring(dsp, port, found, planned->far_port);
+		close_ring(fabric, dsp, port, found, planned->far_port);
 		return false;
 	}
 	if (!fabric->tables)
 		plan_tables(fabric);
 	id = fabric->layout->nodes[planned->far_node].id;
-	/* Asking by a route that is not there costs a time-out. */
-	for (struct device *on = dsp; on->parent; on = on->parent)
-		if (device_is_switch(on->parent) &&
-		    route_exit(on->parent,
-			       route_live(fabric, on->parent, id)) == NO_PORT)
-			return false;
+	if (id == LAYOUT_NONE || !has_routes(fabric, dsp, id))
+		return false;
 
-	found = ask(fabric, dsp, port, id);
+	found = ask_or_repair(fabric, dsp, port, id);
 	if (found && is_the_next(fabric, dsp, planned, found)) {
 		found->info.flags |= RIOVC_DEVICE_FORWARDED;
 		return keep(fabric, found);

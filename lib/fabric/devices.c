@@ -158,19 +158,42 @@ static void forget_ids(struct riovc_fabric *fabric)
 			fabric->by_id[fabric->devices[i]->info.id] = NULL;
 }
 
+static void drop_last(struct riovc_fabric *fabric)
+{
+	struct device *device = fabric->devices[fabric->device_count - 1];
+
+	for (u32 i = 0; i < device->info.port_count; i++) {
+		struct device *far = device_across(fabric, device, i);
+
+		if (far)
+			far->ports[device->ports[i].info.far_port]
+				.info.far_device = -1;
+	}
+	if (device->info.node >= 0)
+		fabric->by_node[device->info.node] = NULL;
+	fabric->device_count--;
+	device_free(device);
+}
+
 void devices_forget(struct riovc_fabric *fabric)
 {
 	forget_ids(fabric);
-	while (fabric->device_count) {
-		struct device *device = fabric->devices[--fabric->device_count];
-
-		if (device->info.node >= 0)
-			fabric->by_node[device->info.node] = NULL;
-		device_free(device);
-	}
+	while (fabric->device_count)
+		drop_last(fabric);
 	riovc_tables_free(fabric->tables);
 	fabric->tables = NULL;
 	fabric->wide_ids = false;
+}
+
+/* A scan finds them last. */
+void devices_forget_forwarded(struct riovc_fabric *fabric)
+{
+	forget_ids(fabric);
+	while (fabric->device_count &&
+	       fabric->devices[fabric->device_count - 1]->info.flags &
+		       RIOVC_DEVICE_FORWARDED)
+		drop_last(fabric);
+	devices_index(fabric);
 }
 
 void devices_index(struct riovc_fabric *fabric)

@@ -101,6 +101,8 @@ struct riovc_fabric {
 	struct device **by_id; /* the first that has each */
 	struct device *last_crossed;
 	struct riovc_tables *tables; /* for the links that work; or NULL */
+	u8 *down; /* by planned link, as the tables have it */
+	bool *tried; /* likewise: this apply has tried to repair it */
 	struct claims claims;
 	struct riovc_raw *raw;
 	u32 mport_bits;
@@ -113,6 +115,7 @@ struct riovc_fabric {
 	u32 faults;
 	int error;
 	bool mending; /* else differences are only reported */
+	bool routed; /* and the live routes are now those of the tables */
 	bool restoring;
 	bool held;
 	bool wide_ids; /* some device has an id of more than 8 bits */
@@ -259,6 +262,7 @@ bool device_add(struct riovc_fabric *fabric, struct device *device);
 void devices_link(struct device *near, u32 near_port, struct device *far,
 		  u32 far_port);
 void devices_forget(struct riovc_fabric *fabric);
+void devices_forget_forwarded(struct riovc_fabric *fabric);
 /* After a change of the devices or their ids. */
 void devices_index(struct riovc_fabric *fabric);
 s32 id_in_register(const struct riovc_fabric *fabric, u32 base_id);
@@ -287,6 +291,8 @@ bool link_as_planned(const struct riovc_fabric *fabric,
 		     const struct device *device, u32 port);
 /* Make fabric->tables. */
 void plan_tables(struct riovc_fabric *fabric);
+/* Whether a device found since then has shown a link to be down. */
+bool tables_are_outdated(const struct riovc_fabric *fabric);
 
 /* scan.c */
 void scan_all(struct riovc_fabric *fabric);
@@ -347,8 +353,15 @@ void mend_dsp(struct riovc_fabric *fabric, struct device *device,
 
 /* swap.c */
 void isolate_ports(struct riovc_fabric *fabric, struct device *sw);
-/* Returns whether a link came back. @tried has a flag for each planned link. */
-bool revive_links(struct riovc_fabric *fabric, bool *tried);
+/* Of the mport and the switches. Returns whether it has tried any. */
+bool revive_links(struct riovc_fabric *fabric);
+/* A link behind a DSP can be repaired only once that forwards across it. */
+bool awaits_dsp_repair(const struct riovc_fabric *fabric,
+		       const struct device *device, u32 port);
+void revive_across(struct riovc_fabric *fabric, struct device *device, u32 port,
+		   s32 id);
+void revive_around(struct riovc_fabric *fabric, struct device *dsp, u32 port,
+		   struct device *far);
 
 /* sentinels.c */
 void post_sentinels(struct riovc_fabric *fabric);

@@ -10,6 +10,7 @@ int riovc_fabric_open(struct riovc_mport *mport,
 		      const struct riovc_layout *layout, unsigned int local,
 		      struct riovc_fabric **result)
 {
+	const u32 links = layout ? layout->link_count + 1 : 1;
 	struct riovc_fabric *fabric;
 
 	if (layout && local >= layout->node_count)
@@ -29,7 +30,10 @@ int riovc_fabric_open(struct riovc_mport *mport,
 	fabric->by_id = calloc(U16_MAX + 1, sizeof(struct device *));
 	fabric->by_node = calloc(layout ? layout->node_count : 1,
 				 sizeof(struct device *));
-	if (!fabric->by_id || !fabric->by_node) {
+	fabric->down = calloc(links, sizeof(*fabric->down));
+	fabric->tried = calloc(links, sizeof(*fabric->tried));
+	if (!fabric->by_id || !fabric->by_node || !fabric->down ||
+	    !fabric->tried) {
 		riovc_fabric_close(fabric);
 		return fail_memory();
 	}
@@ -45,6 +49,8 @@ void riovc_fabric_close(struct riovc_fabric *fabric)
 	free(fabric->devices);
 	free(fabric->by_id);
 	free(fabric->by_node);
+	free(fabric->down);
+	free(fabric->tried);
 	free(fabric->claims.devices);
 	free(fabric->sentinels);
 	free(fabric);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Which node of the layout each device is, by its position alone. */
-#include <stdlib.h>
-
 #include "lib/fabric/fabric.h"
 
 /* TI's firmware writes the identity, and may write any. */
@@ -88,31 +86,39 @@ static bool end_is_down(const struct riovc_fabric *fabric,
 
 	if (!device)
 		return false;
-	if (port >= device->info.port_count || !device->ports[port].passes)
+	if (port >= device->info.port_count)
 		return true;
+	if (!device->ports[port].passes)
+		return !awaits_dsp_repair(fabric, device, port);
 	if (device_across(fabric, device, port))
 		return !link_as_planned(fabric, device, port);
 	return device->ports[port].info.flags & RIOVC_PORT_SILENT &&
 	       layout_is_switch(&fabric->layout->nodes[link->nodes[!end]]);
 }
 
+static bool link_is_down(const struct riovc_fabric *fabric, u32 number)
+{
+	const struct layout_link *link = &fabric->layout->links[number];
+
+	return end_is_down(fabric, link, 0) || end_is_down(fabric, link, 1);
+}
+
 void plan_tables(struct riovc_fabric *fabric)
 {
-	const struct riovc_layout *layout = fabric->layout;
-	u8 *down;
-
 	if (fabric->error)
 		return;
-	down = calloc(layout->link_count + 1, 1);
-	if (!down) {
-		fabric->error = fail_memory();
-		return;
-	}
-	for (u32 i = 0; i < layout->link_count; i++)
-		down[i] = end_is_down(fabric, &layout->links[i], 0) ||
-			  end_is_down(fabric, &layout->links[i], 1);
+	for (u32 i = 0; i < fabric->layout->link_count; i++)
+		fabric->down[i] = link_is_down(fabric, i);
 	riovc_tables_free(fabric->tables);
 	fabric->tables = NULL;
-	fabric->error = riovc_tables_compute(layout, down, &fabric->tables);
-	free(down);
+	fabric->error = riovc_tables_compute(fabric->layout, fabric->down,
+					     &fabric->tables);
+}
+
+bool tables_are_outdated(const struct riovc_fabric *fabric)
+{
+	for (u32 i = 0; i < fabric->layout->link_count; i++)
+		if (!fabric->down[i] && link_is_down(fabric, i))
+			return !fabric->error;
+	return false;
 }

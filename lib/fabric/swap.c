@@ -43,58 +43,92 @@ void isolate_ports(struct riovc_fabric *fabric, struct device *sw)
 	}
 }
 
-/* Behind a DSP, a blind write might be taken by the DSP itself. */
-static bool needs_reviving(const struct riovc_fabric *fabric,
-			   const struct device *device, u32 number,
-			   const bool *tried)
+static bool is_untried(const struct riovc_fabric *fabric,
+		       const struct device *device, u32 number)
 {
 	const struct layout_port *planned = planned_at(fabric, device, number);
 	const struct device_port *port = &device->ports[number];
 
-	return planned && !tried[planned->link] && !port->passes &&
-	       port->info.state != RIOVC_LINK_DOWN &&
+	return fabric->mending && planned && !fabric->tried[planned->link] &&
+	       !port->passes && port->info.state != RIOVC_LINK_DOWN;
+}
+
+/* Where the scratch id can be steered across the link. */
+static bool needs_reviving(const struct riovc_fabric *fabric,
+			   const struct device *device, u32 port)
+{
+	return is_untried(fabric, device, port) &&
 	       (device->crossed || !device->parent);
 }
 
-static int recover(struct riovc_fabric *fabric, struct device *device, u32 port)
+bool awaits_dsp_repair(const struct riovc_fabric *fabric,
+		       const struct device *device, u32 port)
+{
+	const struct layout_port *planned = planned_at(fabric, device, port);
+
+	return is_untried(fabric, device, port) &&
+	       device->ports[port].info.state == RIOVC_LINK_STOPPED &&
+	       node_of(fabric, device)->dsp &&
+	       !layout_is_switch(&fabric->layout->nodes[planned->far_node]);
+}
+
+static void recover(struct riovc_fabric *fabric, struct device *device,
+		    u32 port, struct device *partner, u32 flags)
 {
 	const struct layout_port *planned = planned_at(fabric, device, port);
 	const struct part *part = fabric->layout->nodes[planned->far_node].part;
-	struct device *partner = device_new(fabric, device, port);
-	struct riovc_recovery recovery = {};
+	const enum riovc_link_state state = device->ports[port].info.state;
+	struct riovc_recovery recovery = { .flags = flags };
 	int error;
 
-	if (!partner)
-		return fabric->error;
+	fabric->tried[planned->link] = true;
 	recovery.partner = device_site(fabric, partner, planned->far_port);
 	recovery.near = device_site(fabric, device, port);
-	device_free(partner);
 	if (!strncmp(part->name, "rxs", 3))
-		recovery.flags = RIOVC_RECOVER_MAP2;
+		recovery.flags |= RIOVC_RECOVER_MAP2;
 	if (fabric->error)
-		return fabric->error;
-
-	error = riovc_link_recover(fabric->mport, &recovery);
-	/* It has let go of the mport. */
-	fabric->error = riovc_mport_hold(fabric->mport, true);
-	return error;
-}
-
-static void revive(struct riovc_fabric *fabric, struct device *device, u32 port)
-{
-	const enum riovc_link_state state = device->ports[port].info.state;
-	const struct riovc_site site = device_site(fabric, device, port);
-
-	if (fabric->error || (state == RIOVC_LINK_DISABLED &&
-			      riovc_link_enable(fabric->mport, &site, true)))
 		return;
-	if (!recover(fabric, device, port))
+
+	error = state == RIOVC_LINK_DISABLED ?
+			riovc_link_enable(fabric->mport, &recovery.near, true) :
+			0;
+	error = error ?: riovc_link_recover(fabric->mport, &recovery);
+	/* That has let go of the mport. */
+	fabric->error = riovc_mport_hold(fabric->mport, true);
+	if (!error)
 		tell(fabric, &revived, device->info.name, (int)port,
 		     mendable(fabric), "the port is %s",
 		     riovc_link_state_name(state));
 }
 
-bool revive_links(struct riovc_fabric *fabric, bool *tried)
+/* @id reaches the partner across the link, or is -1 for the scratch id. */
+void revive_across(struct riovc_fabric *fabric, struct device *device, u32 port,
+		   s32 id)
+{
+	struct device *partner = device_new(fabric, device, port);
+
+	if (!partner)
+		return;
+	partner->by_id = id;
+	recover(fabric, device, port, partner, 0);
+	device_free(partner);
+}
+
+/* Only one of them can have the scratch id steered to it, so the far one goes by id. */
+void revive_around(struct riovc_fabric *fabric, struct device *dsp, u32 port,
+		   struct device *far)
+{
+	const u32 far_port = planned_at(fabric, dsp, port)->far_port;
+
+	if (id_differs(fabric, far) || far_port >= far->info.port_count)
+		return;
+	far->by_id = far->info.id;
+	recover(fabric, dsp, port, far, RIOVC_RECOVER_DETOUR);
+	read_port(fabric, dsp, port);
+	read_port(fabric, far, far_port);
+}
+
+bool revive_links(struct riovc_fabric *fabric)
 {
 	struct device *device;
 	bool any = false;
@@ -102,15 +136,14 @@ bool revive_links(struct riovc_fabric *fabric, bool *tried)
 	/* A link between switches is locked out at both ends. */
 	for_each_device(fabric, device)
 		for (u32 i = 0; i < device->info.port_count; i++)
-			if (needs_reviving(fabric, device, i, tried))
+			if (needs_reviving(fabric, device, i))
 				change_control(fabric, device, i,
 					       REG_PORT_CONTROL_LOCKOUT, 0);
 	for_each_device(fabric, device) {
 		for (u32 i = 0; i < device->info.port_count; i++) {
-			if (!needs_reviving(fabric, device, i, tried))
+			if (!needs_reviving(fabric, device, i))
 				continue;
-			tried[planned_at(fabric, device, i)->link] = true;
-			revive(fabric, device, i);
+			revive_across(fabric, device, i, -1);
 			any = true;
 		}
 	}
