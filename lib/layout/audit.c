@@ -212,12 +212,28 @@ static void suggest_ids(struct audit *audit, u32 node)
 			"");
 }
 
+/* Renumbering what is behind a full DSP takes care of the next one too. */
+static bool is_behind_full_dsp(const struct riovc_tables *tables, u32 node)
+{
+	for (u32 port = 0; port < tables->layout->nodes[node].part->ports;
+	     port++) {
+		const struct layout_port *far = live_port(tables, node, port);
+
+		if (far && tables->dsps[far->far_node].behind >
+				   tables->dsps[node].behind)
+			return true;
+	}
+	return false;
+}
+
 static void report_ranges(struct audit *audit, u32 number)
 {
 	const struct layout_node *node = &audit->layout->nodes[number];
 	const u32 needed = audit->tables->dsps[number].ranges_needed;
 
 	audit->blamed[number] = true;
+	if (!node->range_count && is_behind_full_dsp(audit->tables, number))
+		return;
 	audit_say(audit, "a %s has %u forwarding ranges, and %s ",
 		  node->part->name, node->dsp->range_count, node->name);
 	if (node->range_count) {

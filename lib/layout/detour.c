@@ -140,12 +140,12 @@ static int start_afresh(struct detour *detour)
 	int error = routes_compute(detour->tables);
 	bool moved = true;
 
-	if (!error)
-		error = count_turns(detour);
 	for (u32 round = 0; !error && moved && round < RESTORING_ROUNDS;
 	     round++) {
+		/* Turns that were refused may fit, now that others have gone. */
+		error = count_turns(detour);
 		moved = false;
-		for (u32 i = 0; i < detour->tables->column_count &&
+		for (u32 i = 0; !error && i < detour->tables->column_count &&
 				!turns_are_tired(&detour->turns);
 		     i++)
 			moved |= restore(detour, i);
