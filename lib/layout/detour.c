@@ -149,6 +149,7 @@ static int start_afresh(struct detour *detour)
 				!turns_are_tired(&detour->turns);
 		     i++)
 			moved |= restore(detour, i);
+		moved &= !turns_are_tired(&detour->turns);
 	}
 	return error;
 }

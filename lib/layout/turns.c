@@ -5,8 +5,8 @@
 
 /* A turn that once closed a cycle, and is not searched for again. */
 #define REFUSED U16_MAX
-/* About a second's work. */
-#define EFFORT_MAX 200000000
+/* Seconds of work, which a few hundred switches do not come near. */
+#define EFFORT_MAX 100000000
 
 static u16 *turn_uses(const struct turns *turns, u32 from, u32 to)
 {
