@@ -16,14 +16,13 @@
 #define ROUTES(list) ", routes: [" list "]"
 #define RANGE(first, last, port) \
 	"{first: " #first ", last: " #last ", port: " #port "},"
-#define LINK(a, b) "- ends: [" #a ", " #b "]\n"
+#define LINKS                                            \
+	"- ends: [host/0, sw/0]\n- ends: [sw/1, d0/0]\n" \
+	"- ends: [d0/1, d1/0]\n- ends: [d1/1, d2/0]\n"
+#define RING "- ends: [d2/1, sw/2]\n"
 #define CHAIN(sw, d0, d1, d2)                                            \
 	START "- {name: sw, part: tsi578" sw "}\n" DSP(0, d0) DSP(1, d1) \
 		DSP(2, d2) "links:\n" LINKS
-/* clang-format off */
-#define LINKS LINK(host/0, sw/0) LINK(sw/1, d0/0) LINK(d0/1, d1/0) LINK(d1/1, d2/0)
-#define RING LINK(d2/1, sw/2)
-/* clang-format on */
 #define MULTICAST(name, id, from, members)                                     \
 	"- {name: " #name ", id: " #id ", from: " #from ", members: [" members \
 	"], address: 0x1000, size: 256}\n"

@@ -92,6 +92,7 @@ struct flight {
 	u32 steps;
 };
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static void fly(struct flight *flight, u32 from, int port, u32 id)
 {
 	const struct layout_port *far = rig_far(&rig, from, port);
@@ -335,6 +336,7 @@ TEST(a_switch_with_no_mask_left_uses_a_route)
 #define IDS 6
 
 /* Whether @count more ranges, which win over earlier ones, can give @wanted. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static bool can_paint(const u32 *wanted, const u8 *outcomes, u32 count)
 {
 	bool done = true;

@@ -111,6 +111,7 @@ static inline u32 rig_channel(const struct rig *rig,
 }
 
 /* Whether a chain of waits that starts at the channel into @far meets itself. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static inline bool rig_waits_loop(const struct rig *rig, u32 node,
 				  const struct layout_port *far, u8 *states)
 {

@@ -46,13 +46,38 @@ static int add_multicast(const struct plan_multicast *multicast,
 	return status;
 }
 
+/* A plan may be larger than a layout, if it only gives names. */
+static int check_limits(const struct plan *plan, const struct blame *blame)
+{
+	if (plan->node_count > RIOVC_LAYOUT_NODES_MAX)
+		return plan_refuse(blame,
+				   plan->nodes[RIOVC_LAYOUT_NODES_MAX].line,
+				   "a fabric to be routed has at most %u nodes",
+				   RIOVC_LAYOUT_NODES_MAX);
+	if (plan->link_count > RIOVC_LAYOUT_LINKS_MAX)
+		return plan_refuse(blame,
+				   plan->links[RIOVC_LAYOUT_LINKS_MAX].line,
+				   "a fabric to be routed has at most %u links",
+				   RIOVC_LAYOUT_LINKS_MAX);
+	if (plan->multicast_count > RIOVC_LAYOUT_MULTICASTS_MAX)
+		return plan_refuse(
+			blame,
+			plan->multicasts[RIOVC_LAYOUT_MULTICASTS_MAX].line,
+			"a fabric to be routed has at most %u multicasts",
+			RIOVC_LAYOUT_MULTICASTS_MAX);
+	return 0;
+}
+
 int plan_layout(const struct plan *plan, struct riovc_layout **result,
 		struct plan_error *error)
 {
 	const struct blame blame = { plan->source, error };
 	struct riovc_layout *layout = NULL;
-	int status = riovc_layout_new(plan->id_bits, &layout);
+	int status = check_limits(plan, &blame);
 
+	if (status)
+		return status;
+	status = riovc_layout_new(plan->id_bits, &layout);
 	for (u32 i = 0; status >= 0 && i < plan->node_count; i++)
 		status = add_node(plan, &plan->nodes[i], layout);
 	for (u32 i = 0; status >= 0 && i < plan->link_count; i++)

@@ -64,7 +64,7 @@ static void print_string(const char *text)
 	for (const u8 *byte = (const u8 *)text; *byte; byte++) {
 		if (strchr("\"\\?", *byte))
 			printf("\\%c", *byte);
-		else if (*byte < ' ' || *byte > '~' || *byte == '*')
+		else if (*byte < ' ' || *byte > '~')
 			printf("\\%03o", *byte);
 		else
 			putchar(*byte);
