@@ -32,7 +32,7 @@ same_fabric_from_the_plan() {
 dot_json() {
 	dot -Tjson dot >laid 2>dot.log
 	[[ ! -s dot.log ]] || fail "$(<dot.log)"
-	jq -e "${@:2}" "$1" laid >/dev/null || fail "not $1: $(<dot)"
+	jq -e "${@:2}" "$1" laid >/dev/null || fail "not $1: $(<"dot")"
 }
 
 a_ring() {

@@ -8,9 +8,9 @@
 
 declare -A members
 
-# join NODE ARGUMENT...: start mcast read, with its output in NODE, and wait until it is ready.
+# join NODE ARGUMENT...: start mcast read, with its output in NODE.got, and wait until it is ready.
 join() {
-	rioctl -n "$1" mcast read "${@:2}" --for 60 >"$1" 2>"$1.said" &
+	rioctl -n "$1" mcast read "${@:2}" --for 60 >"$1.got" 2>"$1.said" &
 	members[$1]=$!
 	await grep -qsx ready "$1.said"
 }
@@ -26,8 +26,8 @@ members_get_it() {
 	json '. == {name: "sync", id: 128, address: 276824064, length: 65536}' mcast write SYNC data
 	ends 0 "${members[pe1]}"
 	ends 0 "${members[pe2]}"
-	cmp data pe1
-	cmp data pe2
+	cmp data pe1.got
+	cmp data pe2.got
 	await dsp_holds dsp0 data
 	head -c 65536 /dev/zero >zeros
 	dsp_holds dsp1 zeros
@@ -38,7 +38,7 @@ parts_of_a_range() {
 	printf a | rioctl -n pe3 dma write odd 0x2000022e4 --type posted
 	printf bcd | rioctl -n pe3 mcast write odd --offset 997
 	ends 0 "${members[pe2]}"
-	says '^0x2000022e3: 00 61 62 63 64$' pe2
+	says '^0x2000022e3: 00 61 62 63 64$' pe2.got
 	expect 2 'was not set' rioctl -j -n pe1 mcast read odd --length 2 --until-set 0 --for 0.05 >out
 	says '"length":2,"data":"0000"' out
 }
