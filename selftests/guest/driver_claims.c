@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * What the driver tells of a fabric that rio-scan has enumerated.
+ * A fabric that rio-scan has enumerated: what the driver tells of it, and what
+ * rioctl fabric does with it. The tests run in order.
  *
  * riovc-test: stock selftests/plans/registered.yaml --scan --cold --cpus 1
  */
@@ -11,7 +12,7 @@
 #include "selftests/support/check.h"
 
 #define MPORTS 4
-#define SEEN_BY_EACH 9
+#define SEEN_BY_EACH 10
 
 static struct claims claims_of(const char *name)
 {
@@ -57,7 +58,7 @@ static void check_devices(struct __test_metadata *_metadata, const char *name)
 	}
 	EXPECT_EQ(SEEN_BY_EACH, ours);
 	EXPECT_EQ(SEEN_BY_EACH, __builtin_popcount(tags));
-	EXPECT_EQ(MPORTS, switches);
+	EXPECT_EQ(2 * MPORTS, switches);
 	riovc_mport_close(mport);
 	free(claims.devices);
 }
@@ -88,5 +89,7 @@ TEST(another_drivers_mailbox_counts_even_after_it_has_gone)
 	ASSERT_EQ(0, module_unload("rio_cm"));
 	EXPECT_TRUE(mailbox_opened("pe1"));
 }
+
+#include "selftests/guest/fabric_enumerated.h"
 
 TEST_HARNESS_MAIN
