@@ -58,8 +58,9 @@ int riovc_fabric_scan(struct riovc_fabric *fabric);
 int riovc_fabric_check(struct riovc_fabric *fabric);
 /*
  * Mend them, going round links that are down and isolating their ports. It
- * changes nothing and gives -EINVAL for a layout that fails its audit, -EBUSY for
- * an id that must not change, and -EAGAIN while another host holds a lock.
+ * changes no id or route, and gives -EINVAL for a layout that fails its audit,
+ * -EAGAIN while another host holds a lock, and -EBUSY for an id that must not
+ * change. Once a handle has applied its layout, such an id is only a fault.
  */
 int riovc_fabric_apply(struct riovc_fabric *fabric);
 

@@ -127,7 +127,8 @@ static bool ask_dsp(struct riovc_fabric *fabric, struct device *device,
 	struct dsp_source source = { .node = node };
 	const struct layout_node *planned;
 
-	if (device && !dsp_open(&source.access, fabric, device)) {
+	if (device &&
+	    !dsp_open(&source.access, fabric, device, device->info.id)) {
 		source.family = source.access.family;
 		dsp_decide(fabric, &source, device->base_id, id, decision);
 		if (!source.access.error)

@@ -36,7 +36,15 @@ static void begin(struct riovc_fabric *fabric)
 				mport_claims(fabric->mport, &fabric->claims);
 }
 
-/* All but ids and routes, of the devices from number @first on. */
+/* One that has had to keep a wrong id is not let loose on the fabric. */
+static bool is_due(const struct riovc_fabric *fabric,
+		   const struct device *device, u32 first)
+{
+	return device->index >= first && is_managed(device) &&
+	       !(fabric->mending && id_differs(fabric, device));
+}
+
+/* All but ids, routes and masks, of the devices from number @first on. */
 static void mend_settings(struct riovc_fabric *fabric, u32 first)
 {
 	struct device *device;
@@ -47,21 +55,19 @@ static void mend_settings(struct riovc_fabric *fabric, u32 first)
 	devices_index(fabric);
 	mend_tags(fabric, first);
 	for_each_device(fabric, device) {
-		if (device->index < first || !is_managed(device))
+		if (!is_due(fabric, device, first))
 			continue;
-		if (device_is_switch(device)) {
-			mend_masks(fabric, device);
+		if (device_is_switch(device))
 			mend_port_writes(fabric, device);
-		}
 		mend_ports(fabric, device);
 	}
 	for_each_device(fabric, device)
-		if (device->index >= first && is_managed(device))
+		if (is_due(fabric, device, first))
 			mend_readiness(fabric, device);
 
 	reachable = fabric->mending || !fabric->faults;
 	for_each_device(fabric, device)
-		if (device->index >= first && is_managed(device))
+		if (is_due(fabric, device, first))
 			mend_dsp(fabric, device, reachable);
 }
 
@@ -90,19 +96,29 @@ static void mend_latecomers(struct riovc_fabric *fabric)
 	fabric->routed = false;
 }
 
+static void isolate_all(struct riovc_fabric *fabric)
+{
+	struct device *device;
+
+	for_each_device(fabric, device)
+		if (device->crossed && is_managed(device))
+			isolate_ports(fabric, device);
+}
+
 static void mend_all(struct riovc_fabric *fabric)
 {
 	struct device *device;
 
-	plan_tables(fabric);
+	plan_workable_tables(fabric);
 	/* New routes may cut them off until the DSPs before them are set up. */
 	if (fabric->mending)
 		devices_forget_forwarded(fabric);
-	for_each_device(fabric, device)
-		if (device->crossed && is_managed(device))
-			isolate_ports(fabric, device);
+	isolate_all(fabric);
 	mend_ids(fabric, 0);
 	mend_routes(fabric);
+	for_each_device(fabric, device)
+		if (device->crossed && is_managed(device))
+			mend_masks(fabric, device);
 	mend_settings(fabric, 0);
 	if (fabric->mending)
 		mend_latecomers(fabric);
@@ -122,33 +138,47 @@ int riovc_fabric_check(struct riovc_fabric *fabric)
 	return session_end(fabric);
 }
 
-static void refuse_if_unsafe(struct riovc_fabric *fabric)
+static struct device *find_locked(struct riovc_fabric *fabric)
 {
-	const struct device *refused = NULL;
-	const char *why = NULL;
 	struct device *device;
 
 	for_each_device(fabric, device)
 		if (device_is_switch(device) && device->info.lock >= 0)
-			fabric->error =
-				fail(-EAGAIN, "host %#x holds the lock of %s",
-				     device->info.lock, device->info.name);
-	for_each_device(fabric, device) {
-		const char *obstacle = id_differs(fabric, device) ?
-					       id_obstacle(fabric, device) :
-					       NULL;
+			return device;
+	return NULL;
+}
 
-		if (!obstacle)
+/* Once the layout is in force, one odd board must not stop the upkeep of the rest. */
+static struct device *find_fixed_ids(struct riovc_fabric *fabric)
+{
+	struct device *device, *first = NULL;
+
+	for_each_device(fabric, device) {
+		if ((fabric->applied && device->parent) ||
+		    !id_differs(fabric, device) || !id_obstacle(fabric, device))
 			continue;
 		/* With an obstacle, this only reports. */
 		mend_id(fabric, device);
-		refused = refused ?: device;
-		why = why ?: obstacle;
+		first = first ?: device;
 	}
-	if (refused && !fabric->error)
+	return first;
+}
+
+static void refuse_if_unsafe(struct riovc_fabric *fabric)
+{
+	struct device *locked = find_locked(fabric);
+	struct device *fixed = locked ? NULL : find_fixed_ids(fabric);
+	const char *why = fixed ? id_obstacle(fabric, fixed) : NULL;
+
+	if (locked || fixed)
+		isolate_all(fabric);
+	if (locked && !fabric->error)
+		fabric->error = fail(-EAGAIN, "host %#x holds the lock of %s",
+				     locked->info.lock, locked->info.name);
+	if (fixed && !fabric->error)
 		fabric->error = fail(-EBUSY, "%s cannot be given id %#x: %s",
-				     refused->info.name,
-				     node_of(fabric, refused)->id, why);
+				     fixed->info.name,
+				     node_of(fabric, fixed)->id, why);
 }
 
 /* Locks and return routes go by our id, so a new one takes a new scan. */
@@ -179,11 +209,11 @@ int riovc_fabric_apply(struct riovc_fabric *fabric)
 	begin(fabric);
 	fabric->mending = true;
 	refuse_if_unsafe(fabric);
-	take_own_id(fabric);
 	while (revive_links(fabric)) {
 		session_rescan(fabric);
 		refuse_if_unsafe(fabric);
 	}
+	take_own_id(fabric);
 	mend_all(fabric);
 	for (u32 i = 0; i < REPLANS_MAX && tables_are_outdated(fabric); i++) {
 		session_rescan(fabric);
@@ -193,5 +223,6 @@ int riovc_fabric_apply(struct riovc_fabric *fabric)
 	report_scan(fabric);
 	report_wiring(fabric);
 	post_sentinels(fabric);
+	fabric->applied |= !fabric->error;
 	return session_end(fabric);
 }

@@ -94,29 +94,37 @@ static bool is_planned_way(const struct riovc_fabric *fabric,
 		       (int)port;
 }
 
+static bool is_discovered(struct riovc_fabric *fabric, struct device *device)
+{
+	return device->serial &&
+	       device_read(fabric, device,
+			   device->serial + REG_GENERAL_CONTROL) &
+		       REG_GENERAL_CONTROL_DISCOVERED;
+}
+
 /*
  * A DSP takes the maintenance that it does not forward, so the answer may be that
- * of any on the way. One with another id than was asked for must be nobody else,
- * and on the path that is planned.
+ * of one before the next. One that has been set up may also pass it on to one
+ * beyond, so an answer under another id counts only from a DSP that is new.
  */
-static bool is_the_next(const struct riovc_fabric *fabric,
-			const struct device *dsp,
-			const struct layout_port *planned,
-			const struct device *found)
+static bool is_the_next(struct riovc_fabric *fabric, struct device *dsp,
+			const struct layout_port *planned, struct device *found)
 {
-	const s32 id = id_in_register(fabric, found->base_id);
+	bool discovered;
 
 	if (found->entry != planned->far_port)
 		return false;
-	if (id == found->by_id)
-		return true;
-	if (id >= 0 &&
-	    (fabric->by_id[id] || fabric->layout->by_id[id] != LAYOUT_NONE))
-		return false;
-	for (const struct device *on = dsp; on; on = on->parent)
-		if (!device_is_switch(on) && on->parent && on->info.id < 0)
+	discovered = is_discovered(fabric, found);
+	for (struct device *on = dsp; on->parent && !device_is_switch(on);
+	     on = on->parent)
+		if (on->base_id == found->base_id &&
+		    is_discovered(fabric, on) == discovered)
 			return false;
-	return is_planned_way(fabric, dsp, found->info.parent_port,
+	if (id_in_register(fabric, found->base_id) == found->by_id &&
+	    (discovered || !fabric->mending))
+		return true;
+	return !discovered &&
+	       is_planned_way(fabric, dsp, found->info.parent_port,
 			      found->by_id);
 }
 

@@ -24,6 +24,7 @@ struct device *device_new(struct riovc_fabric *fabric, struct device *parent,
 	};
 	device->parent = parent;
 	device->by_id = -1;
+	device->old_id = -1;
 	if (parent)
 		device->hops = parent->hops + device_is_switch(parent);
 	return device;
@@ -210,6 +211,18 @@ s32 id_in_register(const struct riovc_fabric *fabric, u32 base_id)
 				    REG_GET(REG_BASE_ID_8, base_id);
 
 	return id == all_ones(bits) ? -1 : (s32)id;
+}
+
+bool is_strangers_id(const struct riovc_fabric *fabric, u32 id)
+{
+	const struct device *device = fabric->by_id[id];
+
+	if (!device || !(device->info.flags & RIOVC_DEVICE_DUPLICATE))
+		return device && device->info.node < 0;
+	for_each_device(fabric, device)
+		if (device->info.id == (s32)id && device->info.node < 0)
+			return true;
+	return false;
 }
 
 struct device *device_by_name(struct riovc_fabric *fabric, const char *name)

@@ -12,7 +12,7 @@
 #define TRANSFER_TIMEOUT_MS 10000
 
 #define NEXT_FIRMWARE \
-	"load the values of `rioctl fabric header` in its firmware"
+	"have its firmware set its id, and load the values of `rioctl fabric header`"
 
 static const struct topic dsp_register = {
 	"dsp-register",
@@ -74,7 +74,7 @@ static int open_raw(struct riovc_fabric *fabric)
 }
 
 int dsp_open(struct dsp_access *access, struct riovc_fabric *fabric,
-	     const struct device *device)
+	     const struct device *device, s32 id)
 {
 	const struct dsp_family *family = dsp_family_at(fabric, device);
 	const u32 identity = device->info.identity;
@@ -82,8 +82,8 @@ int dsp_open(struct dsp_access *access, struct riovc_fabric *fabric,
 
 	*access = (struct dsp_access){ .fabric = fabric,
 				       .family = family,
-				       .id = device->info.id };
-	if (device->info.id < 0 || device->info.flags & RIOVC_DEVICE_DUPLICATE)
+				       .id = id };
+	if (id < 0 || device->info.flags & RIOVC_DEVICE_DUPLICATE)
 		access->error = fail(-EADDRNOTAVAIL, "it has no id of its own");
 	access->error = access->error ?: open_raw(fabric);
 	seen = dsp_read(access, family->base + family->configuration +
@@ -153,24 +153,49 @@ static void mend_own_id(struct dsp_access *access, const struct device *device)
 	mend_register(access, device, &reg);
 }
 
-/* While the routes of the old id stand, as it will take data for no other. */
-void dsp_renumber(struct riovc_fabric *fabric, const struct device *device,
-		  u32 base_id)
+/* Set the route for @id towards the DSP in each switch, or put back @saved. */
+static void lend_routes(struct riovc_fabric *fabric, struct device *dsp, u32 id,
+			u8 *saved, bool back)
 {
-	const struct dsp_family *family = dsp_family_at(fabric, device);
-	struct dsp_access access;
+	for (struct device *on = dsp; on->parent->parent; on = on->parent) {
+		struct device *sw = on->parent;
 
-	if (!family || !family->own_id || device->info.id < 0)
-		return;
-	if (fabric->write_dsps && !dsp_open(&access, fabric, device)) {
-		dsp_write(&access, family->base + family->own_id, base_id);
-		if (!access.error)
-			return;
+		if (!back)
+			saved[sw->hops] = route_read(fabric, sw, id);
+		route_write(fabric, sw, id,
+			    back ? saved[sw->hops] : on->info.parent_port);
 	}
-	tell(fabric, &dsp_own_id, device->info.name, NO_PORT,
-	     RIOVC_FINDING_NOTE,
-	     "it takes data by DEVICEID_REG1, which may still hold id %#x",
-	     device->info.id);
+}
+
+/* If it has been set, it takes data for that id alone, and so this write too. */
+static bool write_own_id(struct riovc_fabric *fabric, struct device *dsp)
+{
+	const struct dsp_family *family = dsp_family_at(fabric, dsp);
+	const u32 id = dsp->old_id;
+	struct dsp_access access;
+	u8 saved[HOPS_ENDPOINT];
+
+	if (!fabric->write_dsps || dsp->info.flags & RIOVC_DEVICE_FORWARDED ||
+	    fabric->by_id[id] || is_spoken_for(fabric, id) ||
+	    id == fabric->scratch)
+		return false;
+	fabric->restoring = true;
+	lend_routes(fabric, dsp, id, saved, false);
+	if (!dsp_open(&access, fabric, dsp, (s32)id))
+		dsp_write(&access, family->base + family->own_id, dsp->base_id);
+	lend_routes(fabric, dsp, id, saved, true);
+	fabric->restoring = false;
+	return !access.error;
+}
+
+static void follow_new_id(struct riovc_fabric *fabric, struct device *dsp)
+{
+	if (dsp->old_id >= 0 && dsp->old_id != dsp->info.id &&
+	    !write_own_id(fabric, dsp))
+		tell(fabric, &dsp_own_id, dsp->info.name, NO_PORT,
+		     RIOVC_FINDING_NOTE,
+		     "it takes data by DEVICEID_REG1, which may still hold id %#x",
+		     dsp->old_id);
 }
 
 void mend_dsp(struct riovc_fabric *fabric, struct device *device,
@@ -180,6 +205,8 @@ void mend_dsp(struct riovc_fabric *fabric, struct device *device,
 	struct riovc_dsp_register reg;
 	struct dsp_access access;
 
+	if (family && family->own_id)
+		follow_new_id(fabric, device);
 	if (!family || !(fabric->write_dsps || has_entries(fabric, device)))
 		return;
 	if (!reachable) {
@@ -188,7 +215,8 @@ void mend_dsp(struct riovc_fabric *fabric, struct device *device,
 		     "its forwarding registers can be read only once ids, routes and ports are as planned");
 		return;
 	}
-	if (!dsp_open(&access, fabric, device) && family->own_id)
+	if (!dsp_open(&access, fabric, device, device->info.id) &&
+	    family->own_id)
 		mend_own_id(&access, device);
 	for (u32 i = 0;
 	     !access.error &&
@@ -202,4 +230,30 @@ void mend_dsp(struct riovc_fabric *fabric, struct device *device,
 			     0,
 		     "its forwarding registers cannot be reached: %s",
 		     riovc_last_error());
+}
+
+static bool dsp_agrees(struct riovc_fabric *fabric, const struct device *dsp)
+{
+	struct riovc_dsp_register reg;
+	struct dsp_access access;
+
+	dsp_open(&access, fabric, dsp, dsp->info.id);
+	for (u32 i = 0;
+	     !riovc_tables_dsp(fabric->tables, dsp->info.node, i, &reg); i++)
+		if ((dsp_read(&access, reg.address) & reg.mask) != reg.value ||
+		    access.error)
+			return false;
+	return true;
+}
+
+bool dsps_agree(struct riovc_fabric *fabric)
+{
+	struct device *device;
+
+	for_each_device(fabric, device)
+		if (is_managed(device) && dsp_family_at(fabric, device) &&
+		    !(device->info.flags & RIOVC_DEVICE_FORWARDED) &&
+		    has_entries(fabric, device) && !dsp_agrees(fabric, device))
+			return false;
+	return true;
 }

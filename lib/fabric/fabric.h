@@ -61,6 +61,7 @@ struct device {
 	bool locked;
 	bool gone;
 	bool renumbered;
+	s32 old_id; /* that it had before this apply, or -1 */
 
 	/* Of a switch. */
 	struct loan scratch;
@@ -70,6 +71,13 @@ struct device {
 	int back_port; /* as it was found */
 	u8 default_port;
 	bool crossed;
+};
+
+/* Of a multicast id with a mask. The two sizes of id are apart. */
+struct association {
+	u32 mask;
+	u32 id;
+	bool wide;
 };
 
 /* A register whose change calls for another apply. */
@@ -123,6 +131,7 @@ struct riovc_fabric {
 	struct sentinel *sentinels;
 	u32 sentinel_count;
 	u32 polls;
+	bool applied; /* so what follows is upkeep */
 	bool watching;
 	bool blind; /* a change could escape the sentinels */
 };
@@ -236,10 +245,11 @@ bool mask_holds(struct riovc_fabric *fabric, struct device *sw, u32 mask,
 		u32 port);
 void mask_change(struct riovc_fabric *fabric, struct device *sw, u32 mask,
 		 u32 port, bool held);
-bool mask_serves(struct riovc_fabric *fabric, struct device *sw, u32 mask,
-		 u32 id);
-void mask_associate(struct riovc_fabric *fabric, struct device *sw, u32 mask,
-		    u32 id);
+u32 mask_count(struct riovc_fabric *fabric, struct device *sw);
+bool mask_serves(struct riovc_fabric *fabric, struct device *sw,
+		 struct association which);
+void mask_associate(struct riovc_fabric *fabric, struct device *sw,
+		    struct association which, bool served);
 
 /* session.c. A failure of the first is in fabric->error; the second must follow. */
 void session_begin(struct riovc_fabric *fabric);
@@ -250,6 +260,8 @@ void session_rescan(struct riovc_fabric *fabric);
 u32 lock_value(const struct riovc_fabric *fabric);
 /* Returns whether it is ours now; @holder is what the register held. */
 bool lock_take(struct riovc_fabric *fabric, struct device *device, u32 holder);
+/* By the mport, or by a node or a multicast of the layout. */
+bool is_spoken_for(const struct riovc_fabric *fabric, u32 id);
 /* Have the scan start over with a scratch id of at most @limit. */
 void scratch_lower(struct riovc_fabric *fabric, u32 limit);
 
@@ -266,6 +278,8 @@ void devices_forget_forwarded(struct riovc_fabric *fabric);
 /* After a change of the devices or their ids. */
 void devices_index(struct riovc_fabric *fabric);
 s32 id_in_register(const struct riovc_fabric *fabric, u32 base_id);
+/* Whether a device that is none of the layout's has this id. */
+bool is_strangers_id(const struct riovc_fabric *fabric, u32 id);
 /* NULL, with the error set, if there is none. */
 struct device *device_by_name(struct riovc_fabric *fabric, const char *name);
 
@@ -291,6 +305,8 @@ bool link_as_planned(const struct riovc_fabric *fabric,
 		     const struct device *device, u32 port);
 /* Make fabric->tables. */
 void plan_tables(struct riovc_fabric *fabric);
+/* The same, going round a break in a ring of DSPs only if they will follow. */
+void plan_workable_tables(struct riovc_fabric *fabric);
 /* Whether a device found since then has shown a link to be down. */
 bool tables_are_outdated(const struct riovc_fabric *fabric);
 
@@ -321,8 +337,10 @@ void confirm_id(struct riovc_fabric *fabric, struct device *device);
 void mend_tags(struct riovc_fabric *fabric, u32 first);
 void mend_ports(struct riovc_fabric *fabric, struct device *device);
 void mend_port_writes(struct riovc_fabric *fabric, struct device *sw);
-void mend_masks(struct riovc_fabric *fabric, struct device *sw);
 void mend_readiness(struct riovc_fabric *fabric, struct device *device);
+
+/* masks.c */
+void mend_masks(struct riovc_fabric *fabric, struct device *sw);
 
 /* routes.c */
 void mend_routes(struct riovc_fabric *fabric);
@@ -344,10 +362,10 @@ const struct dsp_family *dsp_family_at(const struct riovc_fabric *fabric,
 				       const struct device *device);
 /* Checks the byte order. Returns access->error, which is not the fabric's. */
 int dsp_open(struct dsp_access *access, struct riovc_fabric *fabric,
-	     const struct device *device);
+	     const struct device *device, s32 id);
 u32 dsp_read(struct dsp_access *access, u32 address);
-void dsp_renumber(struct riovc_fabric *fabric, const struct device *device,
-		  u32 base_id);
+/* Whether the DSPs next to the switches hold what fabric->tables has for them. */
+bool dsps_agree(struct riovc_fabric *fabric);
 void mend_dsp(struct riovc_fabric *fabric, struct device *device,
 	      bool reachable);
 

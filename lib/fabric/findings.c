@@ -31,7 +31,7 @@ static const struct topic missing = {
 };
 static const struct topic unforwarded = {
 	"not-forwarded",
-	"load the values of `rioctl fabric header` in its firmware, or apply with --write-dsps",
+	"load the values of `rioctl fabric header` in its firmware, or apply with --write-dsps; a DSP that runs under another id must be reset first",
 };
 static const struct topic unplanned = {
 	"unplanned",

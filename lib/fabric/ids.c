@@ -7,7 +7,7 @@
 static const struct topic wrong_id = { "id", NEXT_APPLY };
 static const struct topic fixed_id = {
 	"id-in-use",
-	"give it this id in the plan; or restart its board with no kernel scan, and apply before its drivers open a mailbox",
+	"make the plan agree with the fabric; or restart its board with no kernel scan, and apply before its drivers open a mailbox",
 };
 
 /* The 8-bit id counts in any fabric, since a Tsi721 knows no other. */
@@ -49,38 +49,62 @@ static bool is_registered(const struct riovc_fabric *fabric,
 	return false;
 }
 
-/* rio_cm opens a mailbox before there is an id, and that binds it to none. */
-const char *id_obstacle(struct riovc_fabric *fabric, struct device *device)
+static const char *local_obstacle(const struct riovc_fabric *fabric,
+				  const struct device *local)
 {
-	const s32 planned = (s32)node_of(fabric, device)->id;
-	u32 latched;
-
-	if (device->info.id == planned)
-		return NULL;
-	if (is_registered(fabric, device))
-		return "the kernel has registered it, and would go on using the old id";
-	if (!device->parent && fabric->claims.mailbox_opened &&
-	    device->info.id >= 0)
+	if (fabric->claims.mailbox_opened && local->info.id >= 0)
 		return "its mailbox has been opened, and takes messages only for the old id";
-	if (!device->parent || !is_tsi721(device))
-		return NULL;
+	if (device_across(fabric, local, 0) &&
+	    !link_as_planned(fabric, local, 0))
+		return "its link does not lead where that node's should, so the mport is some other node";
+	return NULL;
+}
 
-	latched = device_read(fabric, device, REG_TSI721_INBOUND_ID);
-	if (!latched && !device->info.id)
+/*
+ * rio_cm opens a mailbox before there is an id, and that binds it to none. The
+ * register is 0 until the first open, so id 0 hides that.
+ */
+static const char *tsi721_obstacle(struct riovc_fabric *fabric,
+				   struct device *device, u32 planned)
+{
+	const u32 latched = device_read(fabric, device, REG_TSI721_INBOUND_ID);
+
+	if (!latched && !device->info.id &&
+	    device->ports[device->entry].control & PORT_ENABLES)
 		return "with id 0, a Tsi721 does not show whether its mailbox has been opened";
-	if (!latched || is_unset(latched) || latched == (u32)planned)
+	if (!latched || is_unset(latched) || latched == planned)
 		return NULL;
 	return "its mailbox has been opened, and a Tsi721 takes messages only for the id that it had then";
 }
 
+const char *id_obstacle(struct riovc_fabric *fabric, struct device *device)
+{
+	const u32 planned = node_of(fabric, device)->id;
+	const char *why = NULL;
+
+	if (device->info.id == (s32)planned)
+		return NULL;
+	if (is_registered(fabric, device))
+		why = "the kernel has registered it, and would go on using the old id";
+	else if (!device->parent)
+		why = local_obstacle(fabric, device);
+	else if (is_tsi721(device))
+		why = tsi721_obstacle(fabric, device, planned);
+	if (!why && is_strangers_id(fabric, planned))
+		why = "a device that has no place in the plan has that id";
+	return why;
+}
+
+/* A mailbox that is bound to no id, or perhaps to a strap id of 0, follows. */
 static void write_id(struct riovc_fabric *fabric, struct device *device, u32 id)
 {
 	if (is_tsi721(device) &&
-	    is_unset(device_read(fabric, device, REG_TSI721_INBOUND_ID)))
+	    ((device->parent && !device->info.id) ||
+	     is_unset(device_read(fabric, device, REG_TSI721_INBOUND_ID))))
 		device_write(fabric, device, REG_TSI721_INBOUND_ID, id);
 	if (fabric->error)
 		return;
-	dsp_renumber(fabric, device, base_id_of(id));
+	device->old_id = device->info.id;
 	device->base_id = base_id_of(id);
 	device_write(fabric, device, REG_BASE_ID, device->base_id);
 	device->renumbered = true;

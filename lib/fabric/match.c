@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Which node of the layout each device is, by its position alone. */
+#include <stdlib.h>
+
 #include "lib/fabric/fabric.h"
 
 /* TI's firmware writes the identity, and may write any. */
@@ -103,16 +105,54 @@ static bool link_is_down(const struct riovc_fabric *fabric, u32 number)
 	return end_is_down(fabric, link, 0) || end_is_down(fabric, link, 1);
 }
 
-void plan_tables(struct riovc_fabric *fabric)
+static void compute(struct riovc_fabric *fabric, const u8 *down)
 {
-	if (fabric->error)
-		return;
-	for (u32 i = 0; i < fabric->layout->link_count; i++)
-		fabric->down[i] = link_is_down(fabric, i);
 	riovc_tables_free(fabric->tables);
 	fabric->tables = NULL;
-	fabric->error = riovc_tables_compute(fabric->layout, fabric->down,
-					     &fabric->tables);
+	fabric->error = fabric->error ?:
+					riovc_tables_compute(fabric->layout, down,
+							     &fabric->tables);
+}
+
+void plan_tables(struct riovc_fabric *fabric)
+{
+	for (u32 i = 0; !fabric->error && i < fabric->layout->link_count; i++)
+		fabric->down[i] = link_is_down(fabric, i);
+	compute(fabric, fabric->down);
+}
+
+static bool passes_on(const struct layout_node *node)
+{
+	u32 links = 0;
+
+	for (u32 i = 0; node->dsp && i < node->part->ports; i++)
+		links += node->ports[i].link != LAYOUT_NONE;
+	return links > 1;
+}
+
+/* A DSP that is sent an id which it expects to send back would make a loop. */
+void plan_workable_tables(struct riovc_fabric *fabric)
+{
+	const struct riovc_layout *layout = fabric->layout;
+	u8 *heeded;
+
+	plan_tables(fabric);
+	if (fabric->error || fabric->write_dsps)
+		return;
+	heeded = malloc(layout->link_count + 1);
+	if (!heeded) {
+		fabric->error = fail_memory();
+		return;
+	}
+	for (u32 i = 0; i < layout->link_count; i++)
+		heeded[i] =
+			fabric->down[i] &&
+			!passes_on(&layout->nodes[layout->links[i].nodes[0]]) &&
+			!passes_on(&layout->nodes[layout->links[i].nodes[1]]);
+	if (memcmp(heeded, fabric->down, layout->link_count) != 0 &&
+	    !dsps_agree(fabric))
+		compute(fabric, heeded);
+	free(heeded);
 }
 
 bool tables_are_outdated(const struct riovc_fabric *fabric)

@@ -108,7 +108,7 @@ static bool is_own_move(const struct riovc_fabric *fabric, u32 id)
 static void read_table(struct rerouting *work, struct device *sw)
 {
 	struct riovc_fabric *fabric = work->fabric;
-	u8 *entries = malloc(work->id_count);
+	u8 *entries = malloc(work->id_count + 1);
 
 	work->entries[sw->index] = entries;
 	if (!entries) {
@@ -173,6 +173,15 @@ static void add_move(struct rerouting *work, struct device *sw, u32 id,
 	};
 }
 
+/* A board in the wrong slot keeps the routes by which it runs. */
+static bool is_misplaced(const struct riovc_fabric *fabric, u32 id)
+{
+	const u32 node = fabric->layout->by_id[id];
+
+	return node != LAYOUT_NONE && !fabric->by_node[node] &&
+	       is_strangers_id(fabric, id);
+}
+
 static bool may_remove(const struct rerouting *work, u32 id)
 {
 	const struct riovc_fabric *fabric = work->fabric;
@@ -208,7 +217,8 @@ static bool sort_entry(struct rerouting *work, struct device *sw, u32 id,
 	if (now == wanted &&
 	    !(is_own_move(fabric, id) && sw->back.taken && now != NO_PORT))
 		return false;
-	if (wanted == NO_PORT && !may_remove(work, id))
+	if (is_misplaced(fabric, id) ||
+	    (wanted == NO_PORT && !may_remove(work, id)))
 		return false;
 	if (now == NO_PORT)
 		note_gap(gaps, id);

@@ -47,6 +47,21 @@ static bool gives_way(struct riovc_fabric *fabric, u32 holder)
 	return true;
 }
 
+/* Returns whether it is worth looking at the new @holder. */
+static bool outlast(struct riovc_fabric *fabric, struct device *sw, u32 *holder)
+{
+	if (gives_way(fabric, *holder))
+		return false;
+	if (nap(fabric, NAP_MS)) {
+		*holder = device_read(fabric, sw, REG_HOST_LOCK) &
+			  REG_HOST_LOCK_ID;
+		return true;
+	}
+	if (fabric->break_locks)
+		*holder = lock_write(fabric, sw, *holder);
+	return *holder == REG_HOST_LOCK_ID;
+}
+
 /* One with our own id was left by a scan that was killed, as we hold the mport. */
 bool lock_take(struct riovc_fabric *fabric, struct device *device, u32 holder)
 {
@@ -60,16 +75,7 @@ bool lock_take(struct riovc_fabric *fabric, struct device *device, u32 holder)
 			if (holder == REG_HOST_LOCK_ID)
 				break;
 		} else if (!device_is_switch(device) ||
-			   gives_way(fabric, holder)) {
-			break;
-		} else if (nap(fabric, NAP_MS)) {
-			holder = device_read(fabric, device, REG_HOST_LOCK) &
-				 REG_HOST_LOCK_ID;
-		} else if (fabric->break_locks &&
-			   lock_write(fabric, device, holder) ==
-				   REG_HOST_LOCK_ID) {
-			holder = REG_HOST_LOCK_ID;
-		} else {
+			   !outlast(fabric, device, &holder)) {
 			break;
 		}
 	}
@@ -130,7 +136,7 @@ void session_restore(struct riovc_fabric *fabric)
 	fabric->error = error ? fail(error, "%s", why) : 0;
 }
 
-static bool is_spoken_for(const struct riovc_fabric *fabric, u32 id)
+bool is_spoken_for(const struct riovc_fabric *fabric, u32 id)
 {
 	const struct riovc_layout *layout = fabric->layout;
 

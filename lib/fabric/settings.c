@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The registers that a layout decides, other than ids and routes. */
+/* The registers that a layout decides, other than ids, routes and masks. */
 #include <stdlib.h>
 
 #include "lib/fabric/fabric.h"
@@ -11,7 +11,6 @@ static const struct topic tag = { "tag", NEXT_APPLY };
 static const struct topic port_enable = { "port-enable", NEXT_APPLY };
 static const struct topic port_writes = { "port-write-target", NEXT_APPLY };
 static const struct topic readiness = { "not-enabled", NEXT_APPLY };
-static const struct topic multicast_mask = { "multicast-mask", NEXT_APPLY };
 
 /* Returns the flags for a finding: none if the device does not keep the bits. */
 static u32 set_bits(struct riovc_fabric *fabric, struct device *device,
@@ -114,59 +113,6 @@ void mend_port_writes(struct riovc_fabric *fabric, struct device *sw)
 		     "its port-writes go to the %u-bit id %#x, and not to %s",
 		     had & REG_PORT_WRITE_TARGET_DEV16 ? 16 : 8,
 		     REG_GET(REG_PORT_WRITE_TARGET_ID, had), host->name);
-}
-
-static void mend_mask_port(struct riovc_fabric *fabric, struct device *sw,
-			   u32 number, u32 mask, u32 port)
-{
-	const bool wanted = riovc_tables_mask_has(fabric->tables, sw->info.node,
-						  number, port) > 0;
-	u32 flags = mendable(fabric);
-
-	if (mask_holds(fabric, sw, mask, port) == wanted)
-		return;
-	if (fabric->mending) {
-		mask_change(fabric, sw, mask, port, wanted);
-		if (mask_holds(fabric, sw, mask, port) != wanted)
-			flags = 0;
-	}
-	tell(fabric, &multicast_mask, sw->info.name, (int)port, flags,
-	     "mask %u %s this port, for %s", mask,
-	     wanted ? "lacks" : "should not hold",
-	     fabric->layout->multicasts[number].name);
-}
-
-/* The ports come first, since an empty mask drops what it is given. */
-static void mend_mask(struct riovc_fabric *fabric, struct device *sw,
-		      u32 number, u32 mask)
-{
-	const struct layout_multicast *multicast =
-		&fabric->layout->multicasts[number];
-	u32 flags = mendable(fabric);
-
-	for (u32 i = 0; i < sw->info.port_count; i++)
-		mend_mask_port(fabric, sw, number, mask, i);
-	if (mask_serves(fabric, sw, mask, multicast->id))
-		return;
-	if (fabric->mending) {
-		mask_associate(fabric, sw, mask, multicast->id);
-		if (!mask_serves(fabric, sw, mask, multicast->id))
-			flags = 0;
-	}
-	tell(fabric, &multicast_mask, sw->info.name, NO_PORT, flags,
-	     "id %#x, of %s, is not associated with mask %u", multicast->id,
-	     multicast->name, mask);
-}
-
-void mend_masks(struct riovc_fabric *fabric, struct device *sw)
-{
-	for (u32 i = 0; i < fabric->layout->multicast_count; i++) {
-		const int mask = riovc_tables_mask(fabric->tables,
-						   sw->info.node, i);
-
-		if (mask >= 0)
-			mend_mask(fabric, sw, i, mask);
-	}
 }
 
 /* A kernel that discovers waits for these bits, and then trusts all the rest. */

@@ -49,8 +49,12 @@ static bool is_untried(const struct riovc_fabric *fabric,
 	const struct layout_port *planned = planned_at(fabric, device, number);
 	const struct device_port *port = &device->ports[number];
 
-	return fabric->mending && planned && !fabric->tried[planned->link] &&
-	       !port->passes && port->info.state != RIOVC_LINK_DOWN;
+	if (!fabric->mending || !planned || fabric->tried[planned->link])
+		return false;
+	/* If it is our input that refuses the answers, only the far port stops. */
+	if (port->info.flags & RIOVC_PORT_SILENT)
+		return port->status & REG_PORT_STATUS_INPUT_ERROR_SEEN;
+	return !port->passes && port->info.state != RIOVC_LINK_DOWN;
 }
 
 /* Where the scratch id can be steered across the link. */
@@ -98,7 +102,8 @@ static void recover(struct riovc_fabric *fabric, struct device *device,
 	if (!error)
 		tell(fabric, &revived, device->info.name, (int)port,
 		     mendable(fabric), "the port is %s",
-		     riovc_link_state_name(state));
+		     device->ports[port].passes ? "out of step" :
+						  riovc_link_state_name(state));
 }
 
 /* @id reaches the partner across the link, or is -1 for the scratch id. */

@@ -150,26 +150,33 @@ bool mask_holds(struct riovc_fabric *fabric, struct device *sw, u32 mask,
 	return device_read(fabric, sw, REG_MASK_PORT) & REG_MASK_PORT_PRESENT;
 }
 
-static void associate(struct riovc_fabric *fabric, struct device *sw, u32 mask,
-		      u32 id, u32 command)
+u32 mask_count(struct riovc_fabric *fabric, struct device *sw)
 {
-	device_write(fabric, sw, REG_ASSOCIATE_SELECT,
-		     REG_PUT(REG_ASSOCIATE_SELECT_ID, id) | mask);
-	device_write(fabric, sw, REG_ASSOCIATE,
-		     command | (riovc_fabric_id_bits(fabric) == 16 ?
-					REG_ASSOCIATE_DEV16 :
-					0));
+	if (!(sw->features & REG_FEATURES_MULTICAST))
+		return 0;
+	return device_read(fabric, sw, REG_MULTICAST_INFO) &
+	       REG_MULTICAST_INFO_MASKS;
 }
 
-bool mask_serves(struct riovc_fabric *fabric, struct device *sw, u32 mask,
-		 u32 id)
+static void associate(struct riovc_fabric *fabric, struct device *sw,
+		      struct association which, u32 command)
 {
-	associate(fabric, sw, mask, id, REG_ASSOCIATE_QUERY);
+	device_write(fabric, sw, REG_ASSOCIATE_SELECT,
+		     REG_PUT(REG_ASSOCIATE_SELECT_ID, which.id) | which.mask);
+	device_write(fabric, sw, REG_ASSOCIATE,
+		     command | (which.wide ? REG_ASSOCIATE_DEV16 : 0));
+}
+
+bool mask_serves(struct riovc_fabric *fabric, struct device *sw,
+		 struct association which)
+{
+	associate(fabric, sw, which, REG_ASSOCIATE_QUERY);
 	return device_read(fabric, sw, REG_ASSOCIATE) & REG_ASSOCIATE_PRESENT;
 }
 
-void mask_associate(struct riovc_fabric *fabric, struct device *sw, u32 mask,
-		    u32 id)
+void mask_associate(struct riovc_fabric *fabric, struct device *sw,
+		    struct association which, bool served)
 {
-	associate(fabric, sw, mask, id, REG_ASSOCIATE_ADD);
+	associate(fabric, sw, which,
+		  served ? REG_ASSOCIATE_ADD : REG_ASSOCIATE_REMOVE);
 }

@@ -213,8 +213,8 @@ static int planned_exit(const struct trace *trace, struct spot spot)
 	return riovc_tables_route(trace->fabric->tables, spot.node, trace->id);
 }
 
-static void route(struct trace *trace, const struct arrival *at,
-		  struct step *step)
+static void look_up(struct trace *trace, const struct arrival *at,
+		    struct step *step)
 {
 	struct device *sw = at->spot.device;
 	const int planned = planned_exit(trace, at->spot);
@@ -244,13 +244,12 @@ static void route(struct trace *trace, const struct arrival *at,
 static int find_mask(struct trace *trace, struct device *sw)
 {
 	struct riovc_fabric *fabric = trace->fabric;
-	u32 count = 0;
+	const u32 count = mask_count(fabric, sw);
 
-	if (sw->features & REG_FEATURES_MULTICAST)
-		count = device_read(fabric, sw, REG_MULTICAST_INFO) &
-			REG_MULTICAST_INFO_MASKS;
 	for (u32 i = 0; i < count && !fabric->error; i++)
-		if (mask_serves(fabric, sw, i, trace->id))
+		if (mask_serves(fabric, sw,
+				(struct association){ i, trace->id,
+						      trace->wide }))
 			return (int)i;
 	return -ENOENT;
 }
@@ -319,7 +318,7 @@ static void enter_switch(struct trace *trace, const struct arrival *at,
 	if (mask >= 0)
 		replicate(trace, at, mask);
 	else
-		route(trace, at, step);
+		look_up(trace, at, step);
 }
 
 static bool is_member(const struct trace *trace, struct spot spot)
@@ -460,6 +459,10 @@ static bool may_send(struct trace *trace, struct device *sender)
 	if (sender->info.id < 0)
 		step_explain(&step, "BASE_ID", REG_BASE_ID, sender->base_id,
 			     "it has no id to send from");
+	else if (!trace->wide && trace->id > UINT8_MAX)
+		step_explain(&step, NULL, 0, 0,
+			     "a Tsi721 sends 8-bit ids only, and not %#x",
+			     trace->id);
 	else if (!(control & REG_GENERAL_CONTROL_MASTER))
 		step_explain(&step, "GCCSR", offset, control,
 			     "it may not send requests");
@@ -478,11 +481,11 @@ static void there_and_back(struct trace *trace, struct device *sender, u32 id)
 	for (u32 i = 0; layout && i < layout->multicast_count; i++)
 		if (layout->multicasts[i].id == id)
 			trace->multicast = &layout->multicasts[i];
-	if (!may_send(trace, sender))
-		return;
 	trace->id = id;
 	trace->wide = riovc_fabric_id_bits(trace->fabric) == 16 &&
 		      sender->info.identity != REG_IDENTITY_TSI721;
+	if (!may_send(trace, sender))
+		return;
 	port = planned_exit(trace, spot_of(sender));
 	follow(trace, spot_of(sender), port < 0 ? sender->entry : (u32)port,
 	       id);
@@ -526,7 +529,7 @@ int riovc_fabric_trace(struct riovc_fabric *fabric, const char *device,
 		fabric->error = fail(-EINVAL, "ids have %u bits, and %#x more",
 				     riovc_fabric_id_bits(fabric), id);
 	if (fabric->layout)
-		plan_tables(fabric);
+		plan_workable_tables(fabric);
 	fabric->error = fabric->error ?: make_room(&trace);
 	if (sender && !fabric->error)
 		there_and_back(&trace, sender, id);

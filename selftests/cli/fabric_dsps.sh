@@ -80,12 +80,15 @@ accept_all_swallows_the_chain() {
 
 a_broken_ring_is_used_from_both_ends() {
 	rioctl sim link r0/1 down
+	findings 2 'all(.fixed | not)' apply
+	findings 2 '.[-1] | .device == "r0" and .verdict == "dropped"' trace host r1
 	findings 2 'map(select(.fixed | not) | .id) == ["link-down"]' apply --write-dsps
 	findings 0 'map(select(.way == "there").device) ==
 		["host", "sw0", "r5", "r4", "r3", "r2", "r1"]' trace host r1
 	echo round >data
 	rioctl dma write r1 "$ram" data --type all
 	holds r1 "$ram" data
+	findings 2 'map(.id) == ["link-down"]' apply
 	rioctl sim link r0/1 up
 	findings 0 'length > 0' apply --write-dsps
 	findings 0 'length == 0' check
@@ -96,21 +99,21 @@ a_swapped_dsp_is_set_up_again() {
 	rioctl sim pull r0
 	findings 2 'any(.id == "missing" and .where == "r0")' apply --write-dsps
 	rioctl sim link r1/1 down
-	rioctl sim insert r0
+	rioctl sim insert r0 --id 0x33
 	findings 2 'map(select(.fixed | not) | .id) == ["link-down"]' apply --write-dsps
 	findings 0 'length == 8' trace host r1
 	findings 0 'length == 12' trace host r2
 	rioctl sim link r1/1 up
 }
 
-# No route leads to the old id of a DSP further on, so only the first is reached.
-a_running_dsp_takes_a_new_id() {
-	sed 's/id: 0x10/id: 0x30/; s/id: 0x12/id: 0x32/' "$RIOVC_PLAN" >moved.yaml
-	findings 2 'map(select(.id == "id").where) == ["c0", "c2"] and
-		map(select(.id == "dsp-own-id").where) == ["c2"]' apply moved.yaml --write-dsps
+# The second DSP would pass a question for its new id on to the third.
+no_dsp_gets_the_id_of_another() {
+	sed 's/id: 0x1\([012]\)/id: 0x3\1/' "$RIOVC_PLAN" >moved.yaml
+	findings 2 'map(select(.id == "id").where) == ["c0"]' apply moved.yaml --write-dsps
 	echo moved >data
 	rioctl dma write 0x30 "$ram" data --type all
 	holds c0 "$ram" data
+	findings 0 'length > 0' apply --write-dsps
 }
 
 check "apply leaves the DSPs' registers alone, and says what is lacking" nothing_is_written_unasked
@@ -121,5 +124,5 @@ check "trace names a damaged range" a_damaged_range_is_named
 check "trace names accept-all" accept_all_swallows_the_chain
 check "a broken ring is used from both ends" a_broken_ring_is_used_from_both_ends
 check "a swapped DSP is set up again" a_swapped_dsp_is_set_up_again
-check "a running DSP takes a new id" a_running_dsp_takes_a_new_id
+check "of a running chain, only the first takes a new id" no_dsp_gets_the_id_of_another
 finish

@@ -287,4 +287,92 @@ FABRIC_TEST(a_pulled_switch_gets_its_routes_back)
 	EXPECT_TRUE(is_settled(it));
 }
 
+/* For some counts the probe gets in, and only its answer is out of step. */
+FABRIC_TEST(a_swap_is_mended_whatever_the_ackids)
+{
+	struct managed *it = &self->it;
+
+	managed_start(it, SQUARE, false);
+	for (u32 ackid = 0; ackid < 4; ackid++) {
+		ask_model(it, "n3", 0, MODEL_PULL);
+		ask_model(it, "n3", 0, MODEL_INSERT);
+		inside(it, "s3")->ports[0].outstanding = ackid / 2;
+		inside(it, "s3")->ports[0].inbound = ackid % 2 * 9;
+		model_link_review(inside(it, "s3")->ports);
+		ASSERT_TRUE(gives(it, riovc_fabric_apply, 0));
+		ASSERT_TRUE(talks(it, "n1", "n3"));
+	}
+}
+
+FABRIC_TEST(a_board_that_keeps_a_wrong_id_stops_no_upkeep)
+{
+	struct managed *it = &self->it;
+
+	managed_start(it, SQUARE, false);
+	ASSERT_TRUE(is_settled(it));
+	ask_model(it, "n2", 0, MODEL_PULL);
+	insert_strapped(it, "n2", 0x44);
+	inside(it, "n2")->registers.inbound_id = 0x44;
+	ask_model(it, "s0", 1, MODEL_LINK_DOWN);
+	EXPECT_TRUE(gives(it, riovc_fabric_apply, 2));
+	EXPECT_TRUE(found(it, "id-in-use n2"));
+	EXPECT_EQ(0, inside(it, "n2")->registers.general_control);
+	EXPECT_TRUE(all_talk(it, "n2"));
+
+	ask_model(it, "n3", 0, MODEL_PULL);
+	intend(it, SQUARE);
+	EXPECT_TRUE(gives(it, riovc_fabric_apply, -EBUSY));
+	EXPECT_TRUE(is_locked_out(it, "s3", 0));
+}
+
+#define TRIO(port_of_n0, id_of_n0, more_nodes, more_links)           \
+	"version: 1\nnodes:\n- {name: s, part: cps1848}\n"           \
+	"- {name: n0, part: tsi721, id: " #id_of_n0 "}\n" more_nodes \
+	"links:\n- {ends: [n0/0, s/" #port_of_n0 "]}\n" more_links
+#define NODE(name, id) "- {name: " #name ", part: mpc8548, id: " #id "}\n"
+#define LINK(name, port) "- {ends: [" #name "/0, s/" #port "]}\n"
+
+FABRIC_TEST(a_plan_for_another_fabric_breaks_nothing)
+{
+	struct managed *it = &self->it;
+
+	managed_start(it,
+		      TRIO(0, 0, NODE(a, 1) NODE(b, 2), LINK(a, 1) LINK(b, 2)),
+		      false);
+	intend(it, TRIO(5, 7, NODE(a, 1), LINK(a, 1)));
+	EXPECT_TRUE(gives(it, riovc_fabric_apply, -EBUSY));
+	EXPECT_TRUE(error_says("the mport is some other node"));
+	intend(it, TRIO(0, 0, NODE(a, 2), LINK(a, 1)));
+	EXPECT_TRUE(gives(it, riovc_fabric_apply, -EBUSY));
+	EXPECT_TRUE(error_says("no place in the plan has that id"));
+	intend(it, TRIO(0, 0, NODE(a, 1) NODE(b, 2), LINK(a, 1) LINK(b, 6)));
+	EXPECT_GT(run(it, riovc_fabric_apply), 0);
+	EXPECT_TRUE(all_talk(it, NULL));
+}
+
+#define WIDE(id_of_b, multicast)                                           \
+	"id-bits: 16\n" TRIO(0, 0, NODE(a, 1) NODE(c, 3) NODE(b, id_of_b), \
+			     LINK(a, 1) LINK(b, 2) LINK(c, 3)) multicast
+#define MULTICAST(id, from)                                      \
+	"multicast:\n- {name: m, id: " #id ", from: " #from ", " \
+	"members: [b, c], address: 0, size: 4096}\n"
+
+FABRIC_TEST(masks_follow_the_sender_and_are_given_up)
+{
+	struct managed *it = &self->it;
+
+	managed_start(it, WIDE(2, MULTICAST(0x80, n0)), false);
+	EXPECT_TRUE(gives(it, riovc_fabric_check, 0));
+	intend(it, WIDE(2, MULTICAST(0x900, a)));
+	EXPECT_TRUE(gives(it, riovc_fabric_apply, 0));
+	EXPECT_TRUE(found(it, "id 0x80 should not be associated with mask 0"));
+	intend(it, WIDE(0x900, ""));
+	EXPECT_TRUE(gives(it, riovc_fabric_apply, 0));
+	EXPECT_TRUE(found(it, "id 0x900 should not be associated"));
+	EXPECT_TRUE(gives(it, riovc_fabric_check, 0));
+
+	EXPECT_EQ(0, riovc_fabric_trace(it->fabric, "a", 0x900, NULL, NULL));
+	EXPECT_EQ(1, riovc_fabric_trace(it->fabric, "n0", 0x900, NULL, NULL));
+}
+
 TEST_HARNESS_MAIN
