@@ -30,8 +30,16 @@ no_new_id_for_an_open_mailbox() {
 	sed 's/tsi721, id: 0,/tsi721, id: 7,/' "$RIOVC_PLAN" >other.yaml
 	expect 2 'host cannot be given id 0x7: its mailbox has been opened' \
 		rioctl fabric apply other.yaml
-	expect 2 '' rioctl fabric apply other.yaml --dry-run >stdout
+	expect 2 'would refuse, because of host' rioctl fabric apply other.yaml --dry-run >stdout
 	says 'host \[id-in-use\]' stdout
+}
+
+# A board's driver gives its mport a name that no plan has.
+placed_by_position() {
+	sed 's/pe2/ppc/g; s/host\([,/]\)/x86\1/; s/pe1/card/g' "$RIOVC_PLAN" >renamed.yaml
+	sed 's/id: 0,/id: 7,/; s/id: 1}/id: 0}/' renamed.yaml >swapped.yaml
+	json '.devices[0].name == "ppc"' -n 2 --plan renamed.yaml fabric scan
+	json '.devices[0].name == "x86"' -n 0 --plan swapped.yaml fabric scan
 }
 
 routes_by_hand() {
@@ -97,6 +105,7 @@ check "a cold fabric is scanned, with or without a plan" cold_scan
 check "a dry run lists changes, and makes none" dry_run
 check "after apply, channels run" applied
 check "a Tsi721 with an opened mailbox keeps its id" no_new_id_for_an_open_mailbox
+check "an mport is placed by its position" placed_by_position
 check "a route is removed, traced and set" routes_by_hand
 check "bad names and numbers are refused" bad_input
 check "watch keeps a channel running through a swap" hot_swap

@@ -148,6 +148,21 @@ static u32 print_changes(struct json_object *findings)
 	return left;
 }
 
+static void warn_of_refusal(struct json_object *findings)
+{
+	for (size_t i = 0; i < json_object_array_length(findings); i++) {
+		struct json_object *one = json_object_array_get_idx(findings,
+								    i);
+		const char *id = text_of(one, "id");
+
+		if (strcmp(id, "id-in-use") != 0 && strcmp(id, "locked") != 0)
+			continue;
+		message_print("an apply would refuse, because of %s",
+			      text_of(one, "where"));
+		return;
+	}
+}
+
 /* What was changed before a failure is worth knowing too. */
 static int make_so(struct manager *manager)
 {
@@ -158,6 +173,8 @@ static int make_so(struct manager *manager)
 	if (result >= 0 || json_object_array_length(manager->findings))
 		left = print_changes(manager->findings);
 	fflush(stdout);
+	if (dry_run)
+		warn_of_refusal(manager->findings);
 	if (result < 0)
 		return library_status(result);
 	return left ? STATUS_FAILED : STATUS_DONE;
