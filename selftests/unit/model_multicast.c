@@ -10,7 +10,7 @@
 #define GROUP 0x80
 #define AT_NEAR 0 /* hops */
 #define AT_FAR 1
-#define LENGTH 3000
+#define LENGTH 3000UL
 
 static u32 command(u8 hops, u32 offset, u32 value)
 {

@@ -20,7 +20,8 @@ int model_add_masks(struct model_node *node)
 		return 0;
 	multicast->mask_count = masks;
 	multicast->masks = env_zalloc(masks * sizeof(*multicast->masks));
-	multicast->associations = env_zalloc(masks * ids_per_mask(node) *
+	multicast->associations = env_zalloc((size_t)masks *
+					     ids_per_mask(node) *
 					     sizeof(*multicast->associations));
 	return multicast->masks && multicast->associations ? 0 : -ENOMEM;
 }
