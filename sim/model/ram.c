@@ -4,7 +4,7 @@
 
 #define RAM_PAGE 4096
 
-static u32 page_count(const struct model_device *device)
+static u32 ram_pages(const struct model_device *device)
 {
 	return DIV_ROUND_UP(device->type->ram_size, RAM_PAGE);
 }
@@ -12,7 +12,7 @@ static u32 page_count(const struct model_device *device)
 /* These two sleep, and need no lock. */
 int model_ram_add(struct model_device *device)
 {
-	device->pages = env_zalloc(page_count(device) * sizeof(u8 *));
+	device->pages = env_zalloc(ram_pages(device) * sizeof(u8 *));
 	return device->pages ? 0 : -ENOMEM;
 }
 
@@ -20,7 +20,7 @@ void model_ram_free(struct model_device *device)
 {
 	u32 i;
 
-	for (i = 0; device->pages && i < page_count(device); i++)
+	for (i = 0; device->pages && i < ram_pages(device); i++)
 		env_free(device->pages[i]);
 	env_free(device->pages);
 }
@@ -29,7 +29,7 @@ void model_ram_clear(struct model_device *device)
 {
 	u32 i;
 
-	for (i = 0; i < page_count(device); i++)
+	for (i = 0; i < ram_pages(device); i++)
 		if (device->pages[i])
 			memset(device->pages[i], 0, RAM_PAGE);
 }
