@@ -57,6 +57,11 @@ FABRIC_TEST(traffic_flows_at_every_step)
 	EXPECT_TRUE(finds_the_square(it));
 }
 
+static void keep_the_long_way(struct managed *it)
+{
+	REQUIRE(model_route_entry(inside(it, "s1"), 0) == 1);
+}
+
 /* The way back from s1 is then the long one, which the scan has yet to see. */
 FABRIC_TEST(a_live_return_route_is_followed_and_never_borrowed)
 {
@@ -65,9 +70,8 @@ FABRIC_TEST(a_live_return_route_is_followed_and_never_borrowed)
 	managed_start(it, SQUARE, false);
 	ASSERT_EQ(0, riovc_fabric_set_route(it->fabric, "s2", 0, 1));
 	ASSERT_EQ(0, riovc_fabric_set_route(it->fabric, "s1", 0, 1));
-	it->meanwhile = keep_talking;
+	it->meanwhile = keep_the_long_way;
 	EXPECT_TRUE(finds_the_square(it));
-	EXPECT_EQ(1, model_route_entry(inside(it, "s1"), 0));
 }
 
 FABRIC_TEST(dead_return_routes_are_borrowed_and_put_back)
@@ -207,21 +211,27 @@ FABRIC_TEST(two_hosts_do_not_wait_for_each_other)
 	EXPECT_EQ(SQUARE_DEVICES, device_count(it));
 }
 
+/* The second switch is entered by a port number that is still open on the first. */
 FABRIC_TEST(stale_locks_and_equal_tags_are_no_loop)
 {
 	struct managed *it = &self->it;
 
-	managed_start(it, SQUARE_WITH(8, 2, tsi721, ""), false);
-	for (u32 i = 0; i < SQUARE_DEVICES; i++) {
-		struct model_node *node = &it->rig->model->nodes[i];
-
-		node->registers.component_tag = 5;
-		if (node->routes)
-			node->registers.host_lock = 0;
+	managed_start(it,
+		      "version: 1\nnodes:\n- {name: n0, part: tsi721, id: 0}\n"
+		      "- {name: e, part: fpga, id: 1}\n"
+		      "- {name: root, part: cps1848}\n"
+		      "- {name: a, part: cps1848}\n"
+		      "- {name: b, part: cps1848}\nlinks:\n"
+		      "- {ends: [n0/0, root/0]}\n- {ends: [root/4, a/0]}\n"
+		      "- {ends: [root/5, b/1]}\n- {ends: [e/0, a/1]}\n",
+		      false);
+	for (u32 i = 2; i < 5; i++) {
+		it->rig->model->nodes[i].registers.component_tag = 5;
+		it->rig->model->nodes[i].registers.host_lock = 0;
 	}
 	EXPECT_TRUE(gives(it, riovc_fabric_scan, 0));
-	EXPECT_EQ(SQUARE_DEVICES, device_count(it));
-	EXPECT_EQ(10, link_count(it));
+	EXPECT_EQ(5, device_count(it));
+	EXPECT_EQ(4, link_count(it));
 	EXPECT_TRUE(all_unlocked(it));
 }
 
