@@ -122,7 +122,8 @@ polling_behind_a_dead_link() {
 	rioctl sim link pe3/0 up
 	await rioctl link recover sw1/2 >/dev/null
 	rioctl sim fault pe3/0 --symbol-errors 1
-	await holds 'any(.port == "pe3/0" and .captures[0].symbol)' out
+	# The capture goes to whichever driver looks first, and pe3 has its own.
+	await holds 'any(.port == "pe3/0" and any(.errors[]; .error == "corrupt-symbol"))' out
 	stop
 }
 
