@@ -9,6 +9,7 @@ static const char opening[] =
 	"/*\n"
 	" * Made by `rioctl fabric header`: change the plan, not this file.\n"
 	" * Each DSP calls riovc_dsp_configure() with its own id.\n"
+	" * Its own id, and turning off its ports' id filters, are left to the firmware.\n"
 	" */\n"
 	"#ifndef RIOVC_DSP_TABLES_H\n"
 	"#define RIOVC_DSP_TABLES_H\n"
