@@ -61,6 +61,18 @@ static void check_maps(struct audit *audit,
 		     multicast->name);
 }
 
+static void check_sender(struct audit *audit,
+			 const struct layout_multicast *multicast)
+{
+	if (multicast->id <= UINT8_MAX ||
+	    audit->layout->nodes[multicast->from].part->kind != PART_TSI721)
+		return;
+	audit_say(audit, "%s has id %#x, and a Tsi721 sends 8-bit ids only",
+		  multicast->name, multicast->id);
+	audit_report(audit, "multicast-id-size", 0, multicast->from, NO_PORT,
+		     "give %s an id below 0xff", multicast->name);
+}
+
 /* Whether every node that must copy the packet can. */
 static bool check_forks(struct spread *spread, u32 number)
 {
@@ -200,6 +212,7 @@ static void check_all(struct spread *spread)
 
 	for (u32 i = 0; i < layout->multicast_count; i++) {
 		check_maps(audit, &layout->multicasts[i]);
+		check_sender(audit, &layout->multicasts[i]);
 		if (check_id(audit, i) && check_forks(spread, i) &&
 		    !audit->cut_off[layout->multicasts[i].from])
 			check_delivery(spread, i);

@@ -209,7 +209,7 @@ TEST(wide_ranges_also_pass_narrow_ids)
 	start("cps1848", 16);
 	rig.next_id = 0x1000;
 	rig_hang(&rig, "fpga", SWITCH);
-	add_multicast(0x8000, HOST, 3, add_chain("c6678", SWITCH, 2));
+	add_multicast(0x8000, 2, 3, add_chain("c6678", SWITCH, 2));
 	check_traffic();
 	EXPECT_EQ(0x00ff8000U, register_at(3, 0x029000c0));
 	EXPECT_EQ(0x0001ffffU, register_at(3, 0x029000e4));
