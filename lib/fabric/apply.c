@@ -133,6 +133,7 @@ int riovc_fabric_check(struct riovc_fabric *fabric)
 	begin(fabric);
 	fabric->faults = faults;
 	mend_all(fabric);
+	report_taken_multicasts(fabric);
 	report_scan(fabric);
 	report_wiring(fabric);
 	return session_end(fabric);
@@ -169,9 +170,15 @@ static void refuse_if_unsafe(struct riovc_fabric *fabric)
 	struct device *locked = find_locked(fabric);
 	struct device *fixed = locked ? NULL : find_fixed_ids(fabric);
 	const char *why = fixed ? id_obstacle(fabric, fixed) : NULL;
+	const struct layout_multicast *taken =
+		fabric->applied ? NULL : report_taken_multicasts(fabric);
 
-	if (locked || fixed)
+	if (locked || fixed || taken)
 		isolate_all(fabric);
+	if (taken && !locked && !fixed && !fabric->error)
+		fabric->error = fail(-EBUSY,
+				     "an unplanned device has the id of %s",
+				     taken->name);
 	if (locked && !fabric->error)
 		fabric->error = fail(-EAGAIN, "host %#x holds the lock of %s",
 				     locked->info.lock, locked->info.name);

@@ -94,12 +94,14 @@ static bool is_planned_way(const struct riovc_fabric *fabric,
 		       (int)port;
 }
 
-static bool is_discovered(struct riovc_fabric *fabric, struct device *device)
+/* By a host or by its firmware: a reset leaves a port to maintenance alone. */
+static bool is_set_up(struct riovc_fabric *fabric, struct device *device)
 {
-	return device->serial &&
-	       device_read(fabric, device,
-			   device->serial + REG_GENERAL_CONTROL) &
-		       REG_GENERAL_CONTROL_DISCOVERED;
+	const u32 control = device_port_register(device, device->entry,
+						 REG_PORT_CONTROL);
+
+	return !device->serial ||
+	       device_read(fabric, device, control) & PORT_ENABLES;
 }
 
 /*
@@ -110,22 +112,21 @@ static bool is_discovered(struct riovc_fabric *fabric, struct device *device)
 static bool is_the_next(struct riovc_fabric *fabric, struct device *dsp,
 			const struct layout_port *planned, struct device *found)
 {
-	bool discovered;
+	bool set_up;
 
 	if (found->entry != planned->far_port)
 		return false;
-	discovered = is_discovered(fabric, found);
+	set_up = is_set_up(fabric, found);
 	for (struct device *on = dsp; on->parent && !device_is_switch(on);
 	     on = on->parent)
 		if (on->base_id == found->base_id &&
-		    is_discovered(fabric, on) == discovered)
+		    is_set_up(fabric, on) == set_up)
 			return false;
 	if (id_in_register(fabric, found->base_id) == found->by_id &&
-	    (discovered || !fabric->mending))
+	    (set_up || !fabric->mending))
 		return true;
-	return !discovered &&
-	       is_planned_way(fabric, dsp, found->info.parent_port,
-			      found->by_id);
+	return !set_up && is_planned_way(fabric, dsp, found->info.parent_port,
+					 found->by_id);
 }
 
 /* Nothing can be steered across it, so a link that is up at both ends is believed. */

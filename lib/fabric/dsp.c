@@ -232,18 +232,28 @@ void mend_dsp(struct riovc_fabric *fabric, struct device *device,
 		     riovc_last_error());
 }
 
-static bool dsp_agrees(struct riovc_fabric *fabric, const struct device *dsp)
+static enum dsp_state compare(struct riovc_fabric *fabric,
+			      const struct device *dsp)
 {
 	struct riovc_dsp_register reg;
 	struct dsp_access access;
+	bool same = true;
 
 	dsp_open(&access, fabric, dsp, dsp->info.id);
 	for (u32 i = 0;
-	     !riovc_tables_dsp(fabric->tables, dsp->info.node, i, &reg); i++)
-		if ((dsp_read(&access, reg.address) & reg.mask) != reg.value ||
-		    access.error)
-			return false;
-	return true;
+	     same && !riovc_tables_dsp(fabric->tables, dsp->info.node, i, &reg);
+	     i++)
+		same = (dsp_read(&access, reg.address) & reg.mask) == reg.value;
+	if (access.error)
+		return DSP_UNREADABLE;
+	return same ? DSP_AGREES : DSP_DIFFERS;
+}
+
+static bool has_say(const struct riovc_fabric *fabric,
+		    const struct device *device)
+{
+	return is_managed(device) && dsp_family_at(fabric, device) &&
+	       passes_on(node_of(fabric, device));
 }
 
 bool dsps_agree(struct riovc_fabric *fabric)
@@ -251,9 +261,22 @@ bool dsps_agree(struct riovc_fabric *fabric)
 	struct device *device;
 
 	for_each_device(fabric, device)
-		if (is_managed(device) && dsp_family_at(fabric, device) &&
+		if (has_say(fabric, device) &&
 		    !(device->info.flags & RIOVC_DEVICE_FORWARDED) &&
-		    has_entries(fabric, device) && !dsp_agrees(fabric, device))
+		    compare(fabric, device) != DSP_AGREES)
 			return false;
 	return true;
+}
+
+bool leads_to_stale_dsp(struct riovc_fabric *fabric, const struct device *sw,
+			int port, u32 id)
+{
+	struct device *dsp = port < 0 ? NULL : device_across(fabric, sw, port);
+
+	if (fabric->write_dsps || !dsp || !has_say(fabric, dsp) ||
+	    node_of(fabric, dsp)->id == id)
+		return false;
+	if (dsp->dsp_state == DSP_UNASKED)
+		dsp->dsp_state = compare(fabric, dsp);
+	return dsp->dsp_state == DSP_DIFFERS;
 }

@@ -43,6 +43,14 @@ struct loan {
 	u8 now;
 };
 
+/* How its forwarding registers compare with the tables. */
+enum dsp_state {
+	DSP_UNASKED,
+	DSP_UNREADABLE,
+	DSP_AGREES,
+	DSP_DIFFERS
+};
+
 struct device {
 	struct riovc_device info;
 	struct device *parent;
@@ -61,6 +69,7 @@ struct device {
 	bool locked;
 	bool gone;
 	bool renumbered;
+	enum dsp_state dsp_state;
 	s32 old_id; /* that it had before this apply, or -1 */
 
 	/* Of a switch. */
@@ -201,6 +210,16 @@ static inline struct device *device_across(const struct riovc_fabric *fabric,
 	return far < 0 ? NULL : fabric->devices[far];
 }
 
+/* Whether it is a DSP that lies on a chain or a ring. */
+static inline bool passes_on(const struct layout_node *node)
+{
+	u32 links = 0;
+
+	for (u32 i = 0; node->dsp && i < node->part->ports; i++)
+		links += node->ports[i].link != LAYOUT_NONE;
+	return links > 1;
+}
+
 static inline u32 base_id_of(u32 id)
 {
 	return REG_PUT(REG_BASE_ID_8, id) | id;
@@ -331,6 +350,9 @@ void report_wiring(struct riovc_fabric *fabric);
 const char *id_obstacle(struct riovc_fabric *fabric, struct device *device);
 bool id_differs(const struct riovc_fabric *fabric, const struct device *device);
 void mend_id(struct riovc_fabric *fabric, struct device *device);
+/* Report each multicast whose id an unplanned device has, and give the first. */
+const struct layout_multicast *report_taken_multicasts(
+	struct riovc_fabric *fabric);
 void confirm_id(struct riovc_fabric *fabric, struct device *device);
 
 /* settings.c */
@@ -366,6 +388,9 @@ int dsp_open(struct dsp_access *access, struct riovc_fabric *fabric,
 u32 dsp_read(struct dsp_access *access, u32 address);
 /* Whether the DSPs next to the switches hold what fabric->tables has for them. */
 bool dsps_agree(struct riovc_fabric *fabric);
+/* Whether a DSP there might send @id straight back, and is not to be written. */
+bool leads_to_stale_dsp(struct riovc_fabric *fabric, const struct device *sw,
+			int port, u32 id);
 void mend_dsp(struct riovc_fabric *fabric, struct device *device,
 	      bool reachable);
 

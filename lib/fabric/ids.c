@@ -5,6 +5,10 @@
 #include "lib/fabric/fabric.h"
 
 static const struct topic wrong_id = { "id", NEXT_APPLY };
+static const struct topic taken_id = {
+	"id-in-use",
+	"give the multicast another id, or add that device to the plan",
+};
 static const struct topic fixed_id = {
 	"id-in-use",
 	"make the plan agree with the fabric; or restart its board with no kernel scan, and apply before its drivers open a mailbox",
@@ -52,10 +56,12 @@ static bool is_registered(const struct riovc_fabric *fabric,
 static const char *local_obstacle(const struct riovc_fabric *fabric,
 				  const struct device *local)
 {
+	const struct device *far = device_across(fabric, local, 0);
+
 	if (fabric->claims.mailbox_opened && local->info.id >= 0)
 		return "its mailbox has been opened, and takes messages only for the old id";
-	if (device_across(fabric, local, 0) &&
-	    !link_as_planned(fabric, local, 0))
+	if (far && (!link_as_planned(fabric, local, 0) ||
+		    !part_fits(node_of(fabric, far)->part, far)))
 		return "its link does not lead where that node's should, so the mport is some other node";
 	return NULL;
 }
@@ -132,6 +138,25 @@ void mend_id(struct riovc_fabric *fabric, struct device *device)
 		write_id(fabric, device, id);
 	tell(fabric, &wrong_id, device->info.name, NO_PORT, mendable(fabric),
 	     "it has %s, and is planned to have %#x", had, id);
+}
+
+const struct layout_multicast *report_taken_multicasts(
+	struct riovc_fabric *fabric)
+{
+	const struct layout_multicast *first = NULL;
+
+	for (u32 i = 0; i < fabric->layout->multicast_count; i++) {
+		const struct layout_multicast *one =
+			&fabric->layout->multicasts[i];
+
+		if (!is_strangers_id(fabric, one->id))
+			continue;
+		tell(fabric, &taken_id, one->name, NO_PORT, 0,
+		     "a device that has no place in the plan has its id, %#x",
+		     one->id);
+		first = first ?: one;
+	}
+	return first;
 }
 
 /* It may answer to no other id now, so this must wait for the new routes. */

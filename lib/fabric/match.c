@@ -121,15 +121,6 @@ void plan_tables(struct riovc_fabric *fabric)
 	compute(fabric, fabric->down);
 }
 
-static bool passes_on(const struct layout_node *node)
-{
-	u32 links = 0;
-
-	for (u32 i = 0; node->dsp && i < node->part->ports; i++)
-		links += node->ports[i].link != LAYOUT_NONE;
-	return links > 1;
-}
-
 /* A DSP that is sent an id which it expects to send back would make a loop. */
 void plan_workable_tables(struct riovc_fabric *fabric)
 {

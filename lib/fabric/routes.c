@@ -210,7 +210,7 @@ static void note_gap(struct gaps *gaps, u32 id)
 static bool sort_entry(struct rerouting *work, struct device *sw, u32 id,
 		       u8 entry, struct gaps *gaps)
 {
-	const struct riovc_fabric *fabric = work->fabric;
+	struct riovc_fabric *fabric = work->fabric;
 	const int wanted = wanted_port(fabric, sw, id);
 	const int now = route_named(sw, entry);
 
@@ -219,6 +219,8 @@ static bool sort_entry(struct rerouting *work, struct device *sw, u32 id,
 		return false;
 	if (is_misplaced(fabric, id) ||
 	    (wanted == NO_PORT && !may_remove(work, id)))
+		return false;
+	if (now != NO_PORT && leads_to_stale_dsp(fabric, sw, wanted, id))
 		return false;
 	if (now == NO_PORT)
 		note_gap(gaps, id);

@@ -90,6 +90,8 @@ a_broken_ring_is_used_from_both_ends() {
 	holds r1 "$ram" data
 	findings 2 'map(.id) == ["link-down"]' apply
 	rioctl sim link r0/1 up
+	findings 2 'all(.id != "wrong-route")' apply
+	findings 0 'length == 14' trace host r1
 	findings 0 'length > 0' apply --write-dsps
 	findings 0 'length == 0' check
 }
@@ -109,6 +111,9 @@ a_swapped_dsp_is_set_up_again() {
 # The second DSP would pass a question for its new id on to the third.
 no_dsp_gets_the_id_of_another() {
 	sed 's/id: 0x1\([012]\)/id: 0x3\1/' "$RIOVC_PLAN" >moved.yaml
+	# As if firmware had set them up, and no host had been there.
+	rioctl reg write --peer c1 0x13c 0x40000000
+	rioctl reg write --peer c2 0x13c 0x40000000
 	findings 2 'map(select(.id == "id").where) == ["c0"]' apply moved.yaml --write-dsps
 	echo moved >data
 	rioctl dma write 0x30 "$ram" data --type all

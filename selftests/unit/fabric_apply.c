@@ -345,6 +345,13 @@ FABRIC_TEST(a_plan_for_another_fabric_breaks_nothing)
 	intend(it, TRIO(0, 0, NODE(a, 2), LINK(a, 1)));
 	EXPECT_TRUE(gives(it, riovc_fabric_apply, -EBUSY));
 	EXPECT_TRUE(error_says("no place in the plan has that id"));
+	intend(it,
+	       TRIO(0, 0, NODE(a, 1),
+		    LINK(a,
+			 1)) "multicast:\n"
+			     "- {name: m, id: 2, from: n0, members: [a], address: 0, size: 8}\n");
+	EXPECT_TRUE(gives(it, riovc_fabric_apply, -EBUSY));
+	EXPECT_TRUE(error_says("an unplanned device has the id of m"));
 	intend(it, TRIO(0, 0, NODE(a, 1) NODE(b, 2), LINK(a, 1) LINK(b, 6)));
 	EXPECT_GT(run(it, riovc_fabric_apply), 0);
 	EXPECT_TRUE(all_talk(it, NULL));
@@ -363,6 +370,9 @@ FABRIC_TEST(masks_follow_the_sender_and_are_given_up)
 
 	managed_start(it, WIDE(2, MULTICAST(0x80, n0)), false);
 	EXPECT_TRUE(gives(it, riovc_fabric_check, 0));
+	intend(it, WIDE(2, MULTICAST(0x900, n0)));
+	EXPECT_TRUE(gives(it, riovc_fabric_apply, -EINVAL));
+	EXPECT_TRUE(found(it, "multicast-id-size n0"));
 	intend(it, WIDE(2, MULTICAST(0x900, a)));
 	EXPECT_TRUE(gives(it, riovc_fabric_apply, 0));
 	EXPECT_TRUE(found(it, "id 0x80 should not be associated with mask 0"));

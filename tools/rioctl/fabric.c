@@ -148,8 +148,24 @@ static u32 print_changes(struct json_object *findings)
 	return left;
 }
 
-static void warn_of_refusal(struct json_object *findings)
+static bool fails_audit(const struct riovc_layout *layout)
 {
+	struct riovc_tables *tables = NULL;
+	const bool fails = !riovc_tables_compute(layout, NULL, &tables) &&
+			   riovc_tables_audit(tables, NULL, NULL) > 0;
+
+	riovc_tables_free(tables);
+	return fails;
+}
+
+static void warn_of_refusal(const struct manager *manager)
+{
+	struct json_object *findings = manager->findings;
+
+	if (fails_audit(manager->layout)) {
+		message_print("an apply would refuse, as the plan cannot work");
+		return;
+	}
 	for (size_t i = 0; i < json_object_array_length(findings); i++) {
 		struct json_object *one = json_object_array_get_idx(findings,
 								    i);
@@ -173,8 +189,8 @@ static int make_so(struct manager *manager)
 	if (result >= 0 || json_object_array_length(manager->findings))
 		left = print_changes(manager->findings);
 	fflush(stdout);
-	if (dry_run)
-		warn_of_refusal(manager->findings);
+	if (dry_run && left)
+		warn_of_refusal(manager);
 	if (result < 0)
 		return library_status(result);
 	return left ? STATUS_FAILED : STATUS_DONE;

@@ -63,9 +63,15 @@ static bool fits(const struct riovc_fabric *fabric,
 	const struct plan_port *planned = plan_far_end(node, 0);
 	const bool tsi721 = riovc_fabric_device(fabric, 0)->identity ==
 			    REG_IDENTITY_TSI721;
+	const struct part *part;
 
-	return tsi721 == (node->part->kind == PART_TSI721) && planned &&
-	       port->far_device >= 0 && planned->number == port->far_port;
+	if (tsi721 != (node->part->kind == PART_TSI721) || !planned ||
+	    port->far_device < 0 || planned->number != port->far_port)
+		return false;
+	part = planned->node->part;
+	return part->kind != PART_SWITCH || !part->identity ||
+	       part->identity ==
+		       riovc_fabric_device(fabric, port->far_device)->identity;
 }
 
 /* Its id may be the very thing that the plan changes, so that only breaks a tie. */
@@ -102,6 +108,11 @@ static int find_place(struct manager *manager, const struct plan_node **node,
 		return STATUS_DONE;
 
 	status = open_fabric(manager, 0);
+	/* Only the first link matters, and no lock hides that. */
+	if (!status) {
+		riovc_fabric_set(manager->fabric, RIOVC_FABRIC_PATIENCE_MS, 0);
+		riovc_fabric_set(manager->fabric, RIOVC_FABRIC_BREAK_LOCKS, 0);
+	}
 	status = status ?:
 			  manager_status(min_t(
 				  int, 0, riovc_fabric_scan(manager->fabric)));
