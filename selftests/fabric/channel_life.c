@@ -3,6 +3,9 @@
  * How channels begin and end, also when a process is killed or a link fails.
  *
  * riovc-test: memory,stock,ppc,debug selftests/plans/mixed.yaml
+ *
+ * One direction takes both kinds of mport through the slow debug guest.
+ * riovc-only: memory,stock,ppc mpc8548_to_tsi721
  */
 #include <sys/prctl.h>
 

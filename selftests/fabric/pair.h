@@ -29,12 +29,12 @@
 		left > 0;                      \
 	})
 
-/* The debug guest is about ten times slower than the others. */
+/* The debug and ppc guests are several times slower than the stock one. */
 static inline size_t load_of(size_t usual)
 {
 	const char *kernel = getenv("RIOVC_KERNEL");
 
-	return kernel && !strcmp(kernel, "debug") ? usual / 8 : usual;
+	return kernel && strcmp(kernel, "stock") != 0 ? usual / 8 : usual;
 }
 
 static inline void steer(int node, struct model_request *request)

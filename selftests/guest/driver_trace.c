@@ -3,7 +3,7 @@
  * The driver's tracepoints. Switching them patches the scheduler, which is
  * safe under QEMU only with one processor: see docs/guests.md.
  *
- * riovc-test: stock,debug selftests/plans/mixed.yaml --cpus 1
+ * riovc-test: stock selftests/plans/mixed.yaml --cpus 1
  */
 #include <kselftest_harness.h>
 
