@@ -28,11 +28,6 @@ static const struct setting apply_settings[] = {
 	{}
 };
 
-static const char *text_of(struct json_object *finding, const char *key)
-{
-	return json_object_get_string(json_object_object_get(finding, key));
-}
-
 /* A picture or a plan is for another program, which must get nothing else. */
 static void print_beside(struct json_object *findings)
 {
@@ -47,8 +42,8 @@ static void print_beside(struct json_object *findings)
 		struct json_object *one = json_object_array_get_idx(findings,
 								    i);
 
-		message_print("%s: %s", text_of(one, "where"),
-			      text_of(one, "evidence"));
+		message_print("%s: %s", finding_text(one, "where"),
+			      finding_text(one, "evidence"));
 	}
 }
 
@@ -97,17 +92,13 @@ static int check(char **operands)
 	return status;
 }
 
-static bool has_flag(struct json_object *finding, const char *key)
-{
-	return json_object_get_boolean(json_object_object_get(finding, key));
-}
-
 static void print_change(struct json_object *finding)
 {
-	char *line =
-		format_text("%s %s [%s]: %s", dry_run ? "Would fix" : "Fixed",
-			    text_of(finding, "where"), text_of(finding, "id"),
-			    text_of(finding, "evidence"));
+	char *line = format_text("%s %s [%s]: %s",
+				 dry_run ? "Would fix" : "Fixed",
+				 finding_text(finding, "where"),
+				 finding_text(finding, "id"),
+				 finding_text(finding, "evidence"));
 	char *safe = escape_text(line, true);
 
 	puts(safe);
@@ -125,8 +116,8 @@ static u32 print_changes(struct json_object *findings)
 		struct json_object *one = json_object_array_get_idx(findings,
 								    i);
 
-		if (!has_flag(one, dry_run ? "fixable" : "fixed")) {
-			left += !has_flag(one, "note");
+		if (!finding_flag(one, dry_run ? "fixable" : "fixed")) {
+			left += !finding_flag(one, "note");
 			json_object_array_add(rest, json_object_get(one));
 			continue;
 		}
@@ -169,12 +160,12 @@ static void warn_of_refusal(const struct manager *manager)
 	for (size_t i = 0; i < json_object_array_length(findings); i++) {
 		struct json_object *one = json_object_array_get_idx(findings,
 								    i);
-		const char *id = text_of(one, "id");
+		const char *id = finding_text(one, "id");
 
 		if (strcmp(id, "id-in-use") != 0 && strcmp(id, "locked") != 0)
 			continue;
 		message_print("an apply would refuse, because of %s",
-			      text_of(one, "where"));
+			      finding_text(one, "where"));
 		return;
 	}
 }

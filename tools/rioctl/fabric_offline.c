@@ -19,13 +19,13 @@ void findings_add(const struct riovc_finding *finding, void *list)
 	put_flag(record, "note", finding->flags & RIOVC_FINDING_NOTE);
 }
 
-static const char *text_of(struct json_object *record, const char *key)
+const char *finding_text(struct json_object *record, const char *key)
 {
 	return json_object_get_string(json_object_object_get(record, key)) ?:
 									     "";
 }
 
-static bool flag_of(struct json_object *record, const char *key)
+bool finding_flag(struct json_object *record, const char *key)
 {
 	return json_object_get_boolean(json_object_object_get(record, key));
 }
@@ -37,7 +37,8 @@ static u32 count_faults(struct json_object *list)
 	for (size_t i = 0; i < json_object_array_length(list); i++) {
 		struct json_object *record = json_object_array_get_idx(list, i);
 
-		faults += !flag_of(record, "fixed") && !flag_of(record, "note");
+		faults += !finding_flag(record, "fixed") &&
+			  !finding_flag(record, "note");
 	}
 	return faults;
 }
@@ -46,15 +47,16 @@ u32 findings_print_text(struct json_object *list)
 {
 	for (size_t i = 0; i < json_object_array_length(list); i++) {
 		struct json_object *record = json_object_array_get_idx(list, i);
-		const bool fixed = flag_of(record, "fixed");
-		const char *lead = flag_of(record, "note") ? "Note on " : "";
+		const bool fixed = finding_flag(record, "fixed");
+		const char *lead = finding_flag(record, "note") ? "Note on " :
+								  "";
 		char *heading = format_text("%s%s [%s]",
 					    fixed ? "Fixed " : lead,
-					    text_of(record, "where"),
-					    text_of(record, "id"));
+					    finding_text(record, "where"),
+					    finding_text(record, "id"));
 
-		finding_print(heading, text_of(record, "evidence"),
-			      fixed ? "" : text_of(record, "next"));
+		finding_print(heading, finding_text(record, "evidence"),
+			      fixed ? "" : finding_text(record, "next"));
 		free(heading);
 	}
 	return count_faults(list);

@@ -8,6 +8,9 @@
 
 /* A riovc_report_fn, whose @list is from new_list() or put_list(). */
 void findings_add(const struct riovc_finding *finding, void *list);
+/* A field of one of that list's records. */
+const char *finding_text(struct json_object *record, const char *key);
+bool finding_flag(struct json_object *record, const char *key);
 /* As text, without a last line. Returns how many are neither fixed nor notes. */
 u32 findings_print_text(struct json_object *list);
 /*

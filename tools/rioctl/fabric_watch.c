@@ -5,6 +5,7 @@
 
 #include <riovc/riovc.h>
 
+#include "tools/rioctl/fabric_offline.h"
 #include "tools/rioctl/manager.h"
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/signals.h"
@@ -26,12 +27,6 @@ struct watch {
 	char *failure; /* the last, or NULL */
 };
 
-static bool is_fixed(struct json_object *finding)
-{
-	return json_object_get_boolean(
-		json_object_object_get(finding, "fixed"));
-}
-
 /* A fault that stands is told once, and a repair each time. */
 static void print_news(struct watch *watch)
 {
@@ -46,7 +41,7 @@ static void print_news(struct watch *watch)
 		const bool told = json_object_object_get_ex(watch->standing,
 							    key, NULL);
 
-		if (!is_fixed(one))
+		if (!finding_flag(one, "fixed"))
 			put_flag(standing, key, true);
 		if (!told)
 			print_line(stdout, json_object_get(one));
