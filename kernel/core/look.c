@@ -4,10 +4,6 @@
 
 #include "kernel/core/internal.h"
 
-#define STATUS_STOPPED                          \
-	(REG_PORT_STATUS_OUTPUT_ERROR_STOPPED | \
-	 REG_PORT_STATUS_INPUT_ERROR_STOPPED | REG_PORT_STATUS_PORT_ERROR)
-
 /* Enough to tell whether anything has happened. */
 #define SNAP_GLANCE                                       \
 	(SNAP(STATUS) | SNAP(DETECT) | SNAP(ATTRIBUTES) | \
@@ -22,7 +18,7 @@ static const struct {
 	u32 cause;
 } rises[] = {
 	{ RIOVC_SNAP_STATUS, REG_PORT_STATUS_OK, RIOVC_CAUSE_LINK_UP },
-	{ RIOVC_SNAP_STATUS, STATUS_STOPPED, RIOVC_CAUSE_STOPPED },
+	{ RIOVC_SNAP_STATUS, REG_PORT_STATUS_STOPPED, RIOVC_CAUSE_STOPPED },
 	{ RIOVC_SNAP_STATUS, REG_PORT_STATUS_OUTPUT_DROPPED,
 	  RIOVC_CAUSE_DROPPED },
 	{ RIOVC_SNAP_DETECT, U32_MAX, RIOVC_CAUSE_ERRORS },
@@ -49,7 +45,7 @@ static u32 causes_of(const struct watch *watch,
 		causes |= RIOVC_CAUSE_FAILED;
 	if (was & ~is & REG_PORT_STATUS_OK)
 		causes |= RIOVC_CAUSE_LINK_DOWN;
-	if (was & STATUS_STOPPED && !(is & STATUS_STOPPED) &&
+	if (was & REG_PORT_STATUS_STOPPED && !(is & REG_PORT_STATUS_STOPPED) &&
 	    is & REG_PORT_STATUS_OK)
 		causes |= RIOVC_CAUSE_RESUMED;
 	/* One that we have left locked has been reported. */

@@ -101,7 +101,7 @@ static bool is_set_up(struct riovc_fabric *fabric, struct device *device)
 						 REG_PORT_CONTROL);
 
 	return !device->serial ||
-	       device_read(fabric, device, control) & PORT_ENABLES;
+	       device_read(fabric, device, control) & REG_PORT_CONTROL_ENABLES;
 }
 
 /*

@@ -22,13 +22,6 @@
 
 #define NEXT_APPLY "run `rioctl fabric apply`"
 
-#define PORT_ENABLES \
-	(REG_PORT_CONTROL_INPUT_ENABLE | REG_PORT_CONTROL_OUTPUT_ENABLE)
-
-#define PORT_STOPPED                                                         \
-	(REG_PORT_STATUS_PORT_ERROR | REG_PORT_STATUS_OUTPUT_ERROR_STOPPED | \
-	 REG_PORT_STATUS_INPUT_ERROR_STOPPED)
-
 struct device_port {
 	struct riovc_device_port info;
 	u32 status;

@@ -78,7 +78,7 @@ static u32 read_status(struct riovc_fabric *fabric, struct device *device,
 
 	do {
 		status = device_read(fabric, device, offset);
-	} while (status & PORT_STOPPED && ++reads < STOPPED_READS);
+	} while (status & REG_PORT_STATUS_STOPPED && ++reads < STOPPED_READS);
 	return status;
 }
 

@@ -76,7 +76,7 @@ static const char *tsi721_obstacle(struct riovc_fabric *fabric,
 	const u32 latched = device_read(fabric, device, REG_TSI721_INBOUND_ID);
 
 	if (!latched && !device->info.id &&
-	    device->ports[device->entry].control & PORT_ENABLES)
+	    device->ports[device->entry].control & REG_PORT_CONTROL_ENABLES)
 		return "with id 0, a Tsi721 does not show whether its mailbox has been opened";
 	if (!latched || is_unset(latched) || latched == planned)
 		return NULL;

@@ -88,7 +88,8 @@ static void post_device(struct riovc_fabric *fabric,
 		if (address->known)
 			post(fabric, address,
 			     device_port_register(device, i, REG_PORT_STATUS),
-			     REG_PORT_STATUS_OK | PORT_STOPPED, port->status);
+			     REG_PORT_STATUS_OK | REG_PORT_STATUS_STOPPED,
+			     port->status);
 		if ((!address->known && !far_is_read) ||
 		    (!far && port->status & REG_PORT_STATUS_OK))
 			fabric->blind = true;

@@ -77,12 +77,13 @@ void mend_ports(struct riovc_fabric *fabric, struct device *device)
 		u32 flags;
 
 		if (!planned_at(fabric, device, i) ||
-		    (device->ports[i].control & PORT_ENABLES) == PORT_ENABLES)
+		    (device->ports[i].control & REG_PORT_CONTROL_ENABLES) ==
+			    REG_PORT_CONTROL_ENABLES)
 			continue;
-		flags = set_bits(fabric, device,
-				 device_port_register(device, i,
-						      REG_PORT_CONTROL),
-				 PORT_ENABLES, PORT_ENABLES);
+		flags = set_bits(
+			fabric, device,
+			device_port_register(device, i, REG_PORT_CONTROL),
+			REG_PORT_CONTROL_ENABLES, REG_PORT_CONTROL_ENABLES);
 		tell(fabric, &port_enable, device->info.name, (int)i, flags,
 		     "it passes only maintenance");
 		if (fabric->mending)

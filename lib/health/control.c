@@ -11,8 +11,6 @@
 #define TRAINING_POLLS 100
 #define TRAINING_POLL_US 10000
 
-#define ENABLES (REG_PORT_CONTROL_INPUT_ENABLE | REG_PORT_CONTROL_OUTPUT_ENABLE)
-
 int access_await_link(struct access *access)
 {
 	const u32 offset = in_serial_port(access, REG_PORT_STATUS);
@@ -69,8 +67,8 @@ int riovc_link_enable(struct riovc_mport *mport, const struct riovc_site *site,
 	}
 	change_control(&access,
 		       REG_PORT_CONTROL_DISABLE | REG_PORT_CONTROL_LOCKOUT |
-			       ENABLES,
-		       ENABLES);
+			       REG_PORT_CONTROL_ENABLES,
+		       REG_PORT_CONTROL_ENABLES);
 	return access_await_link(&access);
 }
 

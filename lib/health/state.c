@@ -5,10 +5,6 @@
 #include "lib/health/access.h"
 
 #define UNKNOWN (-1.0)
-#define STOPPED                                                              \
-	(REG_PORT_STATUS_PORT_ERROR | REG_PORT_STATUS_OUTPUT_ERROR_STOPPED | \
-	 REG_PORT_STATUS_INPUT_ERROR_STOPPED)
-#define ENABLES (REG_PORT_CONTROL_INPUT_ENABLE | REG_PORT_CONTROL_OUTPUT_ENABLE)
 
 enum riovc_link_state riovc_link_state(const struct riovc_snapshot *snapshot)
 {
@@ -21,13 +17,13 @@ enum riovc_link_state riovc_link_state(const struct riovc_snapshot *snapshot)
 		return RIOVC_LINK_DOWN;
 	if (control & REG_PORT_CONTROL_LOCKOUT)
 		return RIOVC_LINK_LOCKED_OUT;
-	if (status & STOPPED)
+	if (status & REG_PORT_STATUS_STOPPED)
 		return RIOVC_LINK_STOPPED;
 	if (snapshot->regs[RIOVC_SNAP_PCR] & REG_FSL_PCR_DRAIN)
 		return RIOVC_LINK_DRAINING;
 	if (status & REG_PORT_STATUS_FAILED)
 		return RIOVC_LINK_FAILED;
-	if ((control & ENABLES) != ENABLES)
+	if ((control & REG_PORT_CONTROL_ENABLES) != REG_PORT_CONTROL_ENABLES)
 		return RIOVC_LINK_MAINTENANCE_ONLY;
 	return status & REG_PORT_STATUS_DEGRADED ? RIOVC_LINK_DEGRADED :
 						   RIOVC_LINK_OK;

@@ -11,10 +11,6 @@
 #define FLAPS_MIN 3
 #define FLAPS_MINUTES 10
 
-#define STOPPED                                 \
-	(REG_PORT_STATUS_OUTPUT_ERROR_STOPPED | \
-	 REG_PORT_STATUS_INPUT_ERROR_STOPPED | REG_PORT_STATUS_PORT_ERROR)
-
 /* Each returns whether it has reported the port. */
 typedef bool port_rule(struct diagnosis *diagnosis,
 		       const struct seen_port *port);
@@ -122,10 +118,11 @@ static bool stays_stopped(const struct evidence *evidence,
 {
 	const u32 status = port_reg(port, RIOVC_SNAP_STATUS);
 
-	if (!(status & STOPPED))
+	if (!(status & REG_PORT_STATUS_STOPPED))
 		return false;
 	return status & REG_PORT_STATUS_PORT_ERROR ||
-	       port->status_before & STOPPED || !evidence->interval ||
+	       port->status_before & REG_PORT_STATUS_STOPPED ||
+	       !evidence->interval ||
 	       (port->partner && port->partner->sight == SIGHT_SILENT);
 }
 
