@@ -36,6 +36,7 @@ RIO_UAPI = $(eval RIO_UAPI := \
 LIBRARY := $(wildcard lib/*.c lib/*/*.c)
 FABRIC := $(wildcard kernel/core/*.c sim/model/*.c sim/server/*.c tools/plan/*.c)
 RIOCTL := $(wildcard tools/rioctl/*.c tools/doctor/*.c tools/monitor/*.c)
+RIOVCD := $(wildcard tools/riovcd/*.c) tools/rioctl/message.c
 SUPPORT := $(wildcard sim/virtual/*.c selftests/support/*.c)
 EXAMPLES := $(wildcard examples/*.c)
 BENCHMARKS := $(wildcard bench/*.c)
@@ -52,7 +53,8 @@ objects = $(patsubst %.c,$(1)/obj/%.o,$(2))
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/bin/rioctl $(BUILD)/lib/libriovc.so $(EXAMPLES:%.c=$(BUILD)/%)
+all: $(BUILD)/bin/rioctl $(BUILD)/bin/riovcd $(BUILD)/lib/libriovc.so \
+	$(EXAMPLES:%.c=$(BUILD)/%)
 
 benchmarks: $(BENCHMARKS:%.c=$(BUILD)/%)
 
@@ -108,6 +110,13 @@ $(1)/bin/rioctl: $(call objects,$(1),$(RIOCTL) $(FABRIC)) $(1)/lib/libriovc.so
 	$(Q)$(CC) $(2) $(LDFLAGS) -o $$@ $$(filter %.o,$$^) -L$(1)/lib -lriovc \
 		-Wl,-rpath,'$$$$ORIGIN/../lib' $(TOOL_LIBS) -pthread
 
+$(1)/bin/riovcd: $(call objects,$(1),$(RIOVCD) $(FABRIC) \
+		tools/rioctl/target.c tools/rioctl/value.c) $(1)/lib/libriovc.so
+	$$(call say,LD)
+	@mkdir -p $$(@D)
+	$(Q)$(CC) $(2) $(LDFLAGS) -o $$@ $$(filter %.o,$$^) -L$(1)/lib -lriovc \
+		-Wl,-rpath,'$$$$ORIGIN/../lib' $(TOOL_LIBS) $(LIBRARY_LIBS)
+
 $(1)/examples/%: $(1)/obj/examples/%.o $(1)/lib/libriovc.so
 	$$(call say,LD)
 	@mkdir -p $$(@D)
@@ -115,7 +124,7 @@ $(1)/examples/%: $(1)/obj/examples/%.o $(1)/lib/libriovc.so
 		-Wl,-rpath,'$$$$ORIGIN/../lib'
 endef
 
-EVERYTHING := $(LIBRARY) $(FABRIC) $(SUPPORT)
+EVERYTHING := $(LIBRARY) $(FABRIC) $(SUPPORT) $(filter-out %/main.c,$(RIOVCD))
 ALL_LIBS := $(LIBRARY_LIBS) $(TOOL_LIBS)
 RELEASE := $(CPPFLAGS) $(CFLAGS)
 CHECKED := -g $(SANITIZE)
@@ -133,7 +142,7 @@ $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/obj/internal.a
 	$(Q)$(CC) $(RELEASE) -o $@ $^ $(ALL_LIBS)
 
 install: all
-	install -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/bin/rioctl
+	install -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/bin/rioctl $(BUILD)/bin/riovcd
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(BUILD)/lib/$(SONAME)
 	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libriovc.so
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include/riovc include/riovc/*.h
@@ -145,3 +154,5 @@ install: all
 	install -d $(DESTDIR)$(PREFIX)/lib/systemd/system
 	sed 's|@PREFIX@|$(PREFIX)|' tools/rioctl/riovc-health@.service.in \
 		>$(DESTDIR)$(PREFIX)/lib/systemd/system/riovc-health@.service
+	sed 's|@PREFIX@|$(PREFIX)|' tools/riovcd/riovcd@.service.in \
+		>$(DESTDIR)$(PREFIX)/lib/systemd/system/riovcd@.service

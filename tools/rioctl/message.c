@@ -13,7 +13,8 @@
 void *must(void *pointer)
 {
 	if (!pointer) {
-		fputs("rioctl: out of memory\n", stderr);
+		fprintf(stderr, "%s: out of memory\n",
+			program_invocation_short_name);
 		exit(STATUS_FAILED);
 	}
 	return pointer;
@@ -123,7 +124,7 @@ void message_print_list(const char *format, va_list arguments)
 	char *escaped = escape_text(text, true);
 
 	message_set_transient(NULL);
-	fprintf(stderr, "rioctl: %s\n", escaped);
+	fprintf(stderr, "%s: %s\n", program_invocation_short_name, escaped);
 	free(escaped);
 	free(text);
 }
