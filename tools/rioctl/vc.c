@@ -1,16 +1,38 @@
 // SPDX-License-Identifier: MIT
 /* rioctl vc: virtual channels. */
 #include <riovc/mport.h>
+#include <riovc/riovc.h>
 
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/output.h"
 #include "tools/rioctl/target.h"
 #include "tools/rioctl/transfer.h"
+#include "tools/rioctl/vc_control.h"
 
 struct listing {
 	struct json_object *channels;
 	const char *only; /* a name, or NULL */
+	struct host_rows managed; /* sorted by name */
 };
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(((const struct channel_row *)a)->name,
+		      ((const struct channel_row *)b)->name);
+}
+
+static bool is_wanted(const struct listing *listing, const char *name)
+{
+	struct channel_row key;
+
+	if (listing->only ? strcmp(listing->only, name) != 0 :
+			    !strcmp(name, CONTROL_CHANNEL))
+		return false;
+	snprintf(key.name, sizeof(key.name), "%s", name);
+	return !listing->managed.rows ||
+	       !bsearch(&key, listing->managed.rows, listing->managed.count,
+			sizeof(key), by_name);
+}
 
 static int add_channel(const struct riovc_channel_info *info, void *user)
 {
@@ -18,7 +40,7 @@ static int add_channel(const struct riovc_channel_info *info, void *user)
 	const struct listing *listing = user;
 	struct json_object *channel, *traffic;
 
-	if (listing->only && strcmp(listing->only, info->name) != 0)
+	if (!is_wanted(listing, info->name))
 		return 0;
 	channel = add_record(listing->channels);
 	put_text(channel, "name", info->name);
@@ -48,27 +70,42 @@ static int add_channel(const struct riovc_channel_info *info, void *user)
 static int show(char **operands)
 {
 	struct listing listing = { .only = operands[0] };
+	struct host_rows *managed = &listing.managed;
+	struct json_object *document;
 	int index;
 	int status = target_choose_listing(&index);
 
 	if (status)
 		return status;
-	listing.channels = new_list();
+	document = new_record();
+	listing.channels = put_list(document, "channels");
+	*managed = host_list(listing.only);
+	for (u32 i = 0; i < managed->count; i++)
+		add_host_row(listing.channels, &managed->rows[i]);
+	if (managed->rows)
+		qsort(managed->rows, managed->count, sizeof(*managed->rows),
+		      by_name);
+	/* The two kinds have different columns. */
+	if (!globals.json)
+		listing.channels = put_list(document, "local");
+
 	status = library_status(
 		riovc_list_channels(index, add_channel, &listing));
 	if (status)
-		json_object_put(listing.channels);
+		json_object_put(document);
 	else
-		print_list("channels", listing.channels);
+		print_lists(document);
+	free(managed->rows);
 	return status;
 }
 
 static const struct verb show_verb = {
 	.name = "show",
 	.operands = "[NAME]",
-	.summary = "List the open ends of channels",
+	.summary = "List the HOST's channels, and the open ends of others",
 	.details =
-		"Without -n it covers every mport. States: UC, URP and UBB while connecting,\n"
+		"Without -n it covers every mport. On the HOST, its channels come first, fabric-wide.\n"
+		"States: UC, URP and UBB while connecting,\n"
 		"NM normal, CGST out of credit, HG suspended, DEL closed. PATH is for sending.",
 	.max_operands = 1,
 	.run = show,
@@ -78,5 +115,8 @@ const struct object vc_object = {
 	.name = "vc",
 	.summary = "Named, lossless channels",
 	.verbs = (const struct verb *const[]){ &show_verb, &vc_send_verb,
-					       &vc_recv_verb, NULL },
+					       &vc_recv_verb, &vc_create_verb,
+					       &vc_suspend_verb,
+					       &vc_resume_verb, &vc_move_verb,
+					       &vc_delete_verb, NULL },
 };
