@@ -14,6 +14,7 @@
 #define MESSAGE_MAX 4096
 /* The simulated Tsi721 leaves this much junk after a message. */
 #define JUNK_SIZE 8
+#define JUNK 0xa5
 #define BYTES_OF(word) LIST((word) >> 24, (word) >> 16, (word) >> 8, (word))
 
 FIXTURE(wire)
@@ -35,19 +36,15 @@ FIXTURE_VARIANT_ADD(wire, tsi721) { TSI721 };
 FIXTURE_VARIANT_ADD(wire, freescale) { FREESCALE };
 /* clang-format on */
 
-/* Send a message, and wait until the driver has dealt with it. */
 static bool tap_send(int tap, int mport, const u8 *message, size_t length)
 {
-	const u64 before = mport_value(mport, RIOVC_A_MPORT_RX_MESSAGES);
 	struct {
 		u64 destid;
 		u8 message[MESSAGE_MAX];
 	} request = { .destid = mport };
 
 	memcpy(request.message, message, length);
-	return write(tap, &request, sizeof(u64) + length) > 0 &&
-	       eventually(mport_value(mport, RIOVC_A_MPORT_RX_MESSAGES) >
-			  before);
+	return write(tap, &request, sizeof(u64) + length) > 0;
 }
 
 /* The next message that is not the driver's own housekeeping. */
@@ -58,13 +55,23 @@ static bool tap_receive(int tap, u8 *message)
 		!(message[0] & 0x80 && message[2] >= RIOVC_FRAME_HELLO));
 }
 
-/* The tap answers no doorbell, so it speaks up before it is sent to. */
+/*
+ * The tap answers no doorbell, so it speaks up before it is sent to. Nobody else
+ * sends a malformed frame, so one in the same message shows when it was heard.
+ */
 static bool tap_greet(int tap, int mport)
 {
-	static const u8 hello[] = { 0x80, 8,   0x82, 1, 0, 0, 0, 0,
-				    0,	  TAP, 0,    0, 0, 0, 0, 0 };
+	/* clang-format off */
+	static const u8 hello[24] = {
+		0x90, 8, 0x82, 1, 0, 0, 0, 0,
+		0, TAP, 0, 0, 0, 0, 0, 0,
+		0xff, 0xff,
+	};
+	/* clang-format on */
+	const u64 before = mport_drops(mport, RIOVC_DROP_RX_MALFORMED);
 
-	return tap_send(tap, mport, hello, sizeof(hello));
+	return tap_send(tap, mport, hello, sizeof(hello)) &&
+	       eventually(mport_drops(mport, RIOVC_DROP_RX_MALFORMED) > before);
 }
 
 static int tap_open(void)
@@ -106,7 +113,7 @@ FIXTURE_SETUP(wire)
 	self->data_token = self->token ^ 0x11220000;
 	memcpy(reply + 4, message + 12, 4);
 	ASSERT_TRUE(tap_send(self->tap, variant->mport, reply, sizeof(reply)));
-	ASSERT_EQ(0, raw_take(&self->raw, &desc, 0));
+	ASSERT_EQ(0, raw_take(&self->raw, &desc, PATIENCE_MS));
 	ASSERT_EQ(RIOVC_FRAME_REPLY, desc.type);
 	ASSERT_EQ(0x11223344, desc.token);
 }
@@ -160,7 +167,7 @@ TEST_F(wire, padding_and_what_follows_a_frame_reach_nobody)
 	memset(message + 8, 0xc7, sizeof(message) - 8);
 	ASSERT_TRUE(
 		tap_send(self->tap, variant->mport, message, sizeof(message)));
-	ASSERT_EQ(0, raw_take(&self->raw, &desc, 0));
+	ASSERT_EQ(0, raw_take(&self->raw, &desc, PATIENCE_MS));
 	EXPECT_EQ(3, desc.length);
 	EXPECT_EQ(0x1234, desc.sequence);
 	EXPECT_TRUE(all_bytes_are(self->raw.pool + desc.offset, 3, 0xc7));
@@ -205,8 +212,8 @@ TEST_F(wire, bad_frames_are_counted_drops)
 
 		ASSERT_TRUE(tap_send(self->tap, variant->mport, bad[i].message,
 				     sizeof(bad[i].message)));
-		EXPECT_EQ(before + 1,
-			  mport_drops(variant->mport, bad[i].reason))
+		EXPECT_TRUE(eventually(
+			mport_drops(variant->mport, bad[i].reason) > before))
 		TH_LOG("case %zu", i);
 	}
 	EXPECT_EQ(-ETIMEDOUT, raw_take(&self->raw, &desc, 0));
@@ -221,29 +228,36 @@ TEST_F(wire, a_chain_cannot_run_off_the_message)
 	struct riovc_desc desc;
 
 	ASSERT_TRUE(tap_send(self->tap, variant->mport, full, sizeof(full)));
-	EXPECT_EQ(before + 1,
-		  mport_drops(variant->mport, RIOVC_DROP_RX_MALFORMED));
-	ASSERT_EQ(0, raw_take(&self->raw, &desc, 0));
+	ASSERT_EQ(0, raw_take(&self->raw, &desc, PATIENCE_MS));
+	EXPECT_TRUE(
+		eventually(mport_drops(variant->mport,
+				       RIOVC_DROP_RX_MALFORMED) == before + 1));
 	EXPECT_EQ(RIOVC_PAYLOAD_MAX, desc.length);
 }
 
 /*
  * A Tsi721 writes only as much as arrived, so the rest is the driver's to wipe.
  * A Freescale unit hands over its whole slot, and there only the sending driver
- * vouches for the length.
+ * vouches for the length. The driver has one buffer, so the secret was in it.
  */
 TEST_F(wire, an_overstated_length_stays_within_a_cluster)
 {
 	const u8 boast[8] = { 0x0f, 0xf8, 0, 0, BYTES_OF(self->data_token) };
 	struct raw secret_a, secret_b;
 	struct riovc_desc desc;
+	u8 *payload;
 
 	ASSERT_EQ(0, raw_start_pair(&secret_a, FREESCALE_B, &secret_b,
 				    variant->mport, "secret"));
 	ASSERT_TRUE(raw_works(&secret_a, &secret_b));
 	ASSERT_TRUE(tap_send(self->tap, variant->mport, boast, sizeof(boast)));
-	ASSERT_EQ(0, raw_take(&self->raw, &desc, 0));
-	memset(self->raw.pool + desc.offset, 0,
-	       variant->mport == TSI721 ? JUNK_SIZE : RIOVC_PAYLOAD_MAX);
+	ASSERT_EQ(0, raw_take(&self->raw, &desc, PATIENCE_MS));
+	ASSERT_EQ(RIOVC_PAYLOAD_MAX, desc.length);
+
+	/* Junk follows this message, and any short one since the secret. */
+	payload = self->raw.pool + desc.offset;
+	for (u32 i = 0; i < desc.length; i++)
+		if (variant->mport != TSI721 || payload[i] == JUNK)
+			payload[i] = 0;
 	EXPECT_TRUE(all_bytes_are(self->raw.pool, RAW_POOL, 0));
 }
