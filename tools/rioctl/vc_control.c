@@ -207,7 +207,7 @@ static int set_node(char *field, const char *text, size_t length)
 	return STATUS_DONE;
 }
 
-static int create(char **operands)
+static int run_create(char **operands)
 {
 	struct request request = { .verb = REQUEST_CREATE, .window = window };
 	const char *comma = ends ? strchr(ends, ',') : NULL;
@@ -224,7 +224,7 @@ static int create(char **operands)
 	return status ?: submit(&request, operands[0]);
 }
 
-static int move(char **operands)
+static int run_move(char **operands)
 {
 	struct request request = { .verb = REQUEST_MOVE };
 	int status;
@@ -236,18 +236,18 @@ static int move(char **operands)
 	return status ?: submit(&request, operands[0]);
 }
 
-static int destroy(char **operands)
+static int run_delete(char **operands)
 {
 	return submit(&(struct request){ .verb = REQUEST_DELETE }, operands[0]);
 }
 
-static int suspend(char **operands)
+static int run_suspend(char **operands)
 {
 	return submit(&(struct request){ .verb = REQUEST_SUSPEND },
 		      operands[0]);
 }
 
-static int resume(char **operands)
+static int run_resume(char **operands)
 {
 	return submit(&(struct request){ .verb = REQUEST_RESUME }, operands[0]);
 }
@@ -283,7 +283,7 @@ const struct verb vc_create_verb = {
 	.summary = "Have the HOST join two nodes by a channel",
 	.details = "Their applications may open the name before or after.",
 	.settings = { create_settings, timeout_settings },
-	.run = create,
+	.run = run_create,
 };
 
 const struct verb vc_delete_verb = {
@@ -293,7 +293,7 @@ const struct verb vc_delete_verb = {
 	.details =
 		"What was sent is delivered. It shows as DEL while an application holds messages of it.",
 	.settings = { timeout_settings },
-	.run = destroy,
+	.run = run_delete,
 };
 
 const struct verb vc_suspend_verb = {
@@ -301,7 +301,7 @@ const struct verb vc_suspend_verb = {
 	.name = "suspend",
 	.summary = "Stop a channel both ways, and keep its data",
 	.settings = { timeout_settings },
-	.run = suspend,
+	.run = run_suspend,
 };
 
 const struct verb vc_resume_verb = {
@@ -309,7 +309,7 @@ const struct verb vc_resume_verb = {
 	.name = "resume",
 	.summary = "Let a suspended channel run again",
 	.settings = { timeout_settings },
-	.run = resume,
+	.run = run_resume,
 };
 
 const struct verb vc_move_verb = {
@@ -319,5 +319,5 @@ const struct verb vc_move_verb = {
 	.details =
 		"Each message goes to the old end or to the new one, and the other end notices nothing.",
 	.settings = { move_settings, timeout_settings },
-	.run = move,
+	.run = run_move,
 };

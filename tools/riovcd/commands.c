@@ -349,18 +349,19 @@ static bool await_movable(struct command *command, const struct vc *vc)
 {
 	const struct seat *old = vc_seat(vc, command->nodes[0]);
 	const struct seat *new = vc_seat(vc, command->nodes[1]);
+	const bool stranded = old->status.flags & STEER_STRANDED;
 
 	/* A handle there may have yet to learn that it was moved away. */
 	if (new && !await_seat(command, new))
 		return false;
-	if (is_given_up(command, old->node))
+	if (is_given_up(command, old->node) && !stranded)
 		return true;
 	if (!answers(command, old->node))
 		return wait_until(command, deadline(command),
 				  "%s has yet to answer", name_of(old->node));
 	if (!await_seat(command, old))
 		return false;
-	if (!(old->status.flags & STEER_STRANDED))
+	if (!stranded)
 		return true;
 	command->held_up = true;
 	return wait_until(
@@ -392,6 +393,7 @@ static bool begin_move(struct command *command, struct vc *vc)
 		return false;
 	if (!(vc_seat(vc, from)->status.flags & STEER_STRANDED))
 		ask_anew(command);
+	/* Ask all three at once. */
 	is_given_up(command, from);
 	if (!await_pair(command, stays, to) || !await_movable(command, vc))
 		return false;

@@ -5,6 +5,7 @@
  * down just then, with nobody to lift that.
  */
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -38,7 +39,7 @@ struct router {
 	struct riovc_fabric *fabric;
 	pthread_t thread;
 	bool running;
-	_Atomic bool stopping;
+	atomic_bool stopping;
 	char why[WHY_SIZE]; /* the loop's copy */
 
 	pthread_mutex_t lock; /* over the rest, and the pairs */
@@ -104,8 +105,8 @@ static void visit(const struct riovc_hop *hop, void *user)
 }
 
 /* If the tables cannot be read, the channel is left to try its luck. */
-static enum route_state check(struct router *router, const struct pair *pair,
-			      char *why)
+static enum route_state inspect_pair(struct router *router,
+				     const struct pair *pair, char *why)
 {
 	struct table_entry last = {};
 
@@ -156,7 +157,7 @@ static void *work(void *user)
 			continue;
 		}
 		pthread_mutex_unlock(&router->lock);
-		state = check(router, pair, why);
+		state = inspect_pair(router, pair, why);
 		pthread_mutex_lock(&router->lock);
 		pair->state = state;
 		pair->began = began;

@@ -7,6 +7,9 @@
 #include "tools/riovcd/commands.h"
 #include "tools/riovcd/index.h"
 
+/* When a daemon has just been restarted, its control channels are about to be. */
+#define RECONNECT_MS 1000
+
 static bool is_reachable(const struct command *command, const struct node *node)
 {
 	return node_has_answered(node, command->tokens[node->plan->index]);
@@ -67,7 +70,8 @@ static bool ask_all(struct command *command)
 	for (u32 i = 0; i < controller->plan->node_count; i++) {
 		struct node *node = &controller->nodes[i];
 
-		if (!node->up || list_empty(&node->seats))
+		if (!node_has_agent(node) || list_empty(&node->seats) ||
+		    (!node->up && command->now - node->lost_at >= RECONNECT_MS))
 			continue;
 		command->tokens[i] = command->tokens[i] ?:
 							  node_ping(node, true);

@@ -23,6 +23,8 @@
 #define DRAFT STATE_FILE ".new"
 /* So that a small file is not rewritten all the time. */
 #define COMPACT_SLACK 65536
+#define LOCK_TRIES 20
+#define LOCK_RETRY_US 50000
 
 static void add(struct json_object *record, const char *key,
 		struct json_object *value)
@@ -212,7 +214,7 @@ int state_save(struct state *state, const struct vc *vc)
 	return error;
 }
 
-static int damaged(const struct state *state, const char *how)
+static int refuse_file(const struct state *state, const char *how)
 {
 	return complain(
 		STATUS_USAGE,
@@ -260,7 +262,7 @@ static int read_ends(const struct state *state, const char *name,
 	if (!ends && !intent->created)
 		return STATUS_DONE;
 	if (length_of(ends) != 2)
-		return damaged(state, "a channel does not have two ends");
+		return refuse_file(state, "a channel does not have two ends");
 	for (unsigned int i = 0; i < 2; i++) {
 		struct json_object *end = json_object_array_get_idx(ends, i);
 
@@ -279,7 +281,7 @@ static int read_ends(const struct state *state, const char *name,
 	if (intent->ends[0] == intent->ends[1] ||
 	    intent->leaving == intent->ends[0] ||
 	    intent->leaving == intent->ends[1])
-		return damaged(state, "a channel has one node twice");
+		return refuse_file(state, "a channel has one node twice");
 	return STATUS_DONE;
 }
 
@@ -300,7 +302,7 @@ static int restore(const struct state *state, struct controller *controller,
 	if (!created && !planned)
 		return STATUS_DONE;
 	if (window < 0 || window > REQUEST_WINDOW_MAX)
-		return damaged(state, "a window is out of range");
+		return refuse_file(state, "a window is out of range");
 	vc = vc_get(controller, created ? name : planned->name);
 	intent = vc_planned_intent(controller, vc);
 	intent.created = created;
@@ -333,11 +335,12 @@ static int collect(const struct state *state, char *text,
 		name = text_of(json_object_object_get(record, "name"));
 		if (!*name || strlen(name) >= RIOVC_NAME_SIZE) {
 			json_object_put(record);
-			return damaged(state, "a line names no channel");
+			return refuse_file(state, "a line names no channel");
 		}
 		add(latest, name, record);
 	}
-	return *text ? damaged(state, "its last line has no end") : STATUS_DONE;
+	return *text ? refuse_file(state, "its last line has no end") :
+		       STATUS_DONE;
 }
 
 static int replay(const struct state *state, struct controller *controller,
@@ -361,7 +364,7 @@ static int read_header(struct state *state, FILE *stream)
 		return complain(STATUS_USAGE, "cannot read %s: %m",
 				state->path);
 	if (strncmp(header, MAGIC, strlen(MAGIC)) != 0)
-		return damaged(state, "it does not begin as a state file");
+		return refuse_file(state, "it does not begin as a state file");
 	version = strtoul(header + strlen(MAGIC), &at, 10);
 	if (version > STATE_VERSION)
 		return complain(
@@ -373,7 +376,7 @@ static int read_header(struct state *state, FILE *stream)
 	snprintf(expected, sizeof(expected), HEADER, STATE_VERSION,
 		 state->length, state->check);
 	if (strcmp(header, expected) != 0 || state->length > STATE_BYTES_MAX)
-		return damaged(state, "its first line is malformed");
+		return refuse_file(state, "its first line is malformed");
 	return STATUS_DONE;
 }
 
@@ -387,9 +390,9 @@ static int load(struct state *state, struct controller *controller,
 		return status;
 	text = must(calloc(1, state->length + 1));
 	if (fread(text, 1, state->length, stream) != state->length)
-		status = damaged(state, "it is cut short");
+		status = refuse_file(state, "it is cut short");
 	else if (chain(0, text, state->length) != state->check)
-		status = damaged(state, "its checksum is wrong");
+		status = refuse_file(state, "its checksum is wrong");
 	else
 		status = replay(state, controller, text);
 	free(text);
@@ -409,6 +412,18 @@ static void make_directories(const char *directory)
 	free(path);
 }
 
+/* A predecessor that was killed a moment ago may still have it. */
+static bool is_taken(int directory)
+{
+	for (unsigned int i = 0; i < LOCK_TRIES; i++) {
+		if (!flock(directory, LOCK_EX | LOCK_NB) ||
+		    errno != EWOULDBLOCK)
+			return false;
+		usleep(LOCK_RETRY_US);
+	}
+	return true;
+}
+
 int state_open(struct state *state, const char *directory,
 	       struct controller *controller)
 {
@@ -426,7 +441,7 @@ int state_open(struct state *state, const char *directory,
 		return complain(STATUS_FAILED,
 				"cannot open the state directory %s: %m",
 				directory);
-	if (flock(state->directory, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+	if (is_taken(state->directory))
 		return complain(STATUS_FAILED,
 				"another riovcd keeps its state in %s",
 				directory);
