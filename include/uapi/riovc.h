@@ -83,6 +83,7 @@ enum riovc_drop {
 #define RIOVC_FRAME_CLOSE 0x06
 #define RIOVC_FRAME_ASK 0x07
 #define RIOVC_FRAME_ARM 0x08 /* acted on by the peer's driver */
+#define RIOVC_FRAME_CUT 0x09
 #define RIOVC_FRAME_DRIVER 0x80
 #define RIOVC_FRAME_ALIVE 0x80 /* body: the peer's generation, big-endian */
 #define RIOVC_FRAME_GONE 0x81 /* the peer's binding does not exist */
@@ -304,6 +305,15 @@ struct riovc_handle {
 	__u32 reserved;
 };
 
+/*
+ * As RIOVC_IOC_REBIND, and from then on for @peer alone. If the name is taken
+ * for that peer it gives EADDRINUSE, and changes nothing.
+ */
+struct riovc_redirect {
+	__u32 binding;
+	__u32 peer;
+};
+
 #define RIOVC_MAINT_WRITE (1U << 0)
 #define RIOVC_MAINT_REMOTE (1U << 1) /* else @destid and @hops are unused */
 
@@ -389,6 +399,7 @@ struct riovc_reason {
 #define RIOVC_IOC_LANDING _IOWR(RIOVC_IOC_MAGIC, 0x49, struct riovc_landing)
 #define RIOVC_IOC_ATTACH _IOWR(RIOVC_IOC_MAGIC, 0x4a, struct riovc_landing)
 #define RIOVC_IOC_PACE _IOW(RIOVC_IOC_MAGIC, 0x4b, struct riovc_pace)
+#define RIOVC_IOC_REDIRECT _IOWR(RIOVC_IOC_MAGIC, 0x4c, struct riovc_redirect)
 
 /* Look at the send ring. Never waits for the hardware. */
 #define RIOVC_IOC_KICK _IO(RIOVC_IOC_MAGIC, 0x60)

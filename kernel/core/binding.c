@@ -29,17 +29,25 @@ struct riovc_binding *riovc_binding_by_name(struct riovc_core *core,
 	return binding;
 }
 
-static bool name_in_use(struct riovc_core *core,
-			const struct riovc_binding *new)
+/* Find the peer @id, if @new may have its name for that one, or with none for all. */
+static int find_peer(const struct riovc_binding *new, u32 id,
+		     struct riovc_peer **peer)
 {
+	struct riovc_core *core = new->endpoint->core;
 	const struct riovc_binding *old = *name_bucket(core, new->name);
 
+	*peer = id == RIOVC_ID_NONE ? NULL : riovc_peer_get(core, id);
+	if (!*peer && id != RIOVC_ID_NONE)
+		return -ENOMEM;
+
 	for (; old; old = old->name_next)
-		if ((old->any_peer || new->any_peer ||
-		     old->peer == new->peer) &&
+		if (old != new &&
+		    (old->any_peer || !*peer || old->peer == *peer) &&
 		    !memcmp(old->name, new->name, RIOVC_NAME_SIZE))
-			return true;
-	return false;
+			return riovc_refuse(
+				&new->endpoint->why, -EADDRINUSE,
+				"this node already has a channel of that name open to that peer");
+	return 0;
 }
 
 /* Give the binding a token and a handle that no earlier frame carries. */
@@ -89,6 +97,21 @@ static void end(struct riovc_binding *binding)
 		binding->peer = NULL;
 }
 
+static int check_peer(struct riovc_endpoint *endpoint, u32 id)
+{
+	const struct riovc_core *core = endpoint->core;
+
+	if (id == core->id)
+		return riovc_refuse(
+			&endpoint->why, -EINVAL,
+			"the peer is this node itself; a channel joins two nodes");
+	if (id >= BIT(core->config.id_bits) - 1)
+		return riovc_refuse(
+			&endpoint->why, -EINVAL,
+			"the peer's id is too large for this fabric");
+	return 0;
+}
+
 static int check_bind(struct riovc_endpoint *endpoint,
 		      const struct riovc_bind *bind)
 {
@@ -104,15 +127,8 @@ static int check_bind(struct riovc_endpoint *endpoint,
 		return riovc_refuse(
 			why, -EPERM,
 			"names that start with \"riovc.\" need CAP_SYS_RAWIO");
-	if (bind->peer == core->id)
-		return riovc_refuse(
-			why, -EINVAL,
-			"the peer is this node itself; a channel joins two nodes");
-	if (bind->peer != RIOVC_ID_NONE &&
-	    bind->peer >= BIT(core->config.id_bits) - 1)
-		return riovc_refuse(
-			why, -EINVAL,
-			"the peer's id is too large for this fabric");
+	if (bind->peer != RIOVC_ID_NONE && check_peer(endpoint, bind->peer))
+		return -EINVAL;
 	if (endpoint->binding_count == RIOVC_BINDINGS_MAX)
 		return riovc_refuse(why, -EMFILE,
 				    "an endpoint has at most 4096 channels");
@@ -127,17 +143,11 @@ static int insert(struct riovc_binding *binding, u32 peer)
 	struct riovc_endpoint *endpoint = binding->endpoint;
 	struct riovc_core *core = endpoint->core;
 	struct riovc_binding **bucket = name_bucket(core, binding->name);
+	const int error = find_peer(binding, peer, &binding->peer);
 
-	binding->any_peer = peer == RIOVC_ID_NONE;
-	if (!binding->any_peer) {
-		binding->peer = riovc_peer_get(core, peer);
-		if (!binding->peer)
-			return -ENOMEM;
-	}
-	if (name_in_use(core, binding))
-		return riovc_refuse(
-			&endpoint->why, -EADDRINUSE,
-			"this node already has a channel of that name open to that peer");
+	if (error)
+		return error;
+	binding->any_peer = !binding->peer;
 
 	while (endpoint->bindings[endpoint->first_free])
 		endpoint->first_free++;
@@ -237,6 +247,32 @@ int riovc_rebind(struct riovc_endpoint *endpoint, struct riovc_handle *handle)
 	env_unlock(&core->lock, flags);
 	handle->binding = binding->handle;
 	return 0;
+}
+
+int riovc_redirect(struct riovc_endpoint *endpoint,
+		   struct riovc_redirect *redirect)
+{
+	const struct riovc_handle handle = { .binding = redirect->binding };
+	struct riovc_binding *binding = find(endpoint, &handle);
+	struct riovc_core *core = endpoint->core;
+	struct riovc_peer *peer;
+	unsigned long flags;
+	int error;
+
+	if (!binding || check_peer(endpoint, redirect->peer))
+		return -EINVAL;
+
+	env_lock(&core->lock, flags);
+	error = find_peer(binding, redirect->peer, &peer);
+	if (!error) {
+		end(binding);
+		binding->any_peer = false;
+		binding->peer = peer;
+		begin(binding, RIOVC_BINDING_INDEX(binding->handle));
+	}
+	env_unlock(&core->lock, flags);
+	redirect->binding = binding->handle;
+	return error;
 }
 
 void riovc_unbind_all(struct riovc_endpoint *endpoint)

@@ -225,6 +225,7 @@ union riovc_call {
 	struct riovc_grow grow;
 	struct riovc_bind bind;
 	struct riovc_handle handle;
+	struct riovc_redirect redirect;
 	struct riovc_maint maint;
 	struct riovc_region region;
 	struct riovc_landing landing;

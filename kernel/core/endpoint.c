@@ -346,6 +346,7 @@ u32 riovc_call_command(u32 nr)
 		RIOVC_IOC_DOORBELL, RIOVC_IOC_SNAPSHOT,	 RIOVC_IOC_RATES,
 		RIOVC_IOC_WATCH,    RIOVC_IOC_EVENT,	 RIOVC_IOC_FORGET,
 		RIOVC_IOC_HOLD,	    RIOVC_IOC_INJECT,	 RIOVC_IOC_CLAIMS,
+		RIOVC_IOC_REDIRECT,
 	};
 	unsigned int i;
 
@@ -369,6 +370,8 @@ static int call_for_channels(struct riovc_endpoint *endpoint, u32 command,
 		return riovc_bind(endpoint, &call->bind);
 	case RIOVC_IOC_REBIND:
 		return riovc_rebind(endpoint, &call->handle);
+	case RIOVC_IOC_REDIRECT:
+		return riovc_redirect(endpoint, &call->redirect);
 	case RIOVC_IOC_UNBIND:
 		return riovc_unbind(endpoint, &call->handle);
 	case RIOVC_IOC_LANDING:

@@ -322,9 +322,11 @@ void riovc_peers_call(struct riovc_core *core);
 void riovc_peers_forget(struct riovc_core *core);
 void riovc_peers_free(struct riovc_core *core); /* without the lock */
 
-/* binding.c: the first four sleep, and take the lock themselves. */
+/* binding.c: the first five sleep, and take the lock themselves. */
 int riovc_bind(struct riovc_endpoint *endpoint, struct riovc_bind *bind);
 int riovc_rebind(struct riovc_endpoint *endpoint, struct riovc_handle *handle);
+int riovc_redirect(struct riovc_endpoint *endpoint,
+		   struct riovc_redirect *redirect);
 int riovc_unbind(struct riovc_endpoint *endpoint,
 		 const struct riovc_handle *handle);
 void riovc_unbind_all(struct riovc_endpoint *endpoint);

@@ -262,6 +262,31 @@ TEST_F(file, names_are_checked_and_bound_once)
 	EXPECT_EQ(0, raw_bind(&other, "one", FREESCALE));
 }
 
+TEST_F(file, a_binding_turns_only_to_a_peer_that_is_free)
+{
+	struct raw *raw = &self->raw, other;
+	struct riovc_redirect redirect = { .peer = FREESCALE_B };
+
+	ASSERT_EQ(0, raw_set_up(raw));
+	ASSERT_EQ(0, raw_start(&other, TSI721));
+	ASSERT_EQ(0, raw_bind(&other, "one", FREESCALE_B));
+	ASSERT_EQ(0, raw_bind(raw, "one", FREESCALE));
+	redirect.binding = raw->binding;
+
+	EXPECT_EQ(-EADDRINUSE, raw_call(raw, RIOVC_IOC_REDIRECT, &redirect));
+	redirect.peer = TSI721;
+	EXPECT_EQ(-EINVAL, raw_call(raw, RIOVC_IOC_REDIRECT, &redirect));
+	redirect.peer = RIOVC_ID_NONE;
+	EXPECT_EQ(-EINVAL, raw_call(raw, RIOVC_IOC_REDIRECT, &redirect));
+	EXPECT_EQ(-EADDRINUSE, raw_bind(&other, "one", FREESCALE));
+
+	redirect.peer = TSI721_B;
+	ASSERT_EQ(0, raw_call(raw, RIOVC_IOC_REDIRECT, &redirect));
+	EXPECT_NE(raw->binding, redirect.binding);
+	EXPECT_EQ(-EADDRINUSE, raw_bind(&other, "one", TSI721_B));
+	EXPECT_EQ(0, raw_bind(&other, "one", FREESCALE));
+}
+
 /* Sleep out a wait, which may end early. Returns how many calls that took. */
 static int wait_out(const struct raw *raw, int timeout_ms)
 {
