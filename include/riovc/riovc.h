@@ -86,7 +86,10 @@ enum riovc_option {
 	 * dead: 1000 to 86400000, default 10000.
 	 */
 	RIOVC_OPT_PEER_TIMEOUT,
-	/* Channel. Frames this end has room for: 1 to 4096, default 64. */
+	/*
+	 * Channel. Frames this end has room for: 1 to 4096. The default is the
+	 * HOST's for this channel, or else 64.
+	 */
 	RIOVC_OPT_WINDOW,
 	/* Channel. How this end acknowledges: enum riovc_ack_policy. */
 	RIOVC_OPT_ACK_POLICY,
@@ -109,6 +112,11 @@ enum riovc_option {
 	 */
 	RIOVC_OPT_WAKE_FRAMES,
 	RIOVC_OPT_WAKE_DELAY,
+	/*
+	 * Channel. With RIOVC_PEER_ANY: the id of the peer to connect to, for as
+	 * long as the HOST has nothing to say of the name. By default none.
+	 */
+	RIOVC_OPT_DEFAULT_PEER,
 };
 
 int riovc_options_new(struct riovc_options **options);
@@ -162,6 +170,13 @@ enum riovc_state {
 	RIOVC_DEL, /* closed by either end */
 };
 
+/* What the HOST has done with this end. */
+enum riovc_fate {
+	RIOVC_FATE_NONE,
+	RIOVC_FATE_MOVED, /* to another node */
+	RIOVC_FATE_DELETED,
+};
+
 enum riovc_path {
 	RIOVC_PATH_MAILBOX,
 	RIOVC_PATH_DIRECT, /* into the peer's memory: by a window, DMA or both */
@@ -192,9 +207,14 @@ const char *riovc_path_name(enum riovc_path path);
 
 /*
  * Open this node's end of the channel @name, of 1 to 63 bytes, to the node
- * whose id is @peer. With RIOVC_PEER_ANY, the other end must name this one.
- * It does not wait: either end may open first. A name that this node has open
- * to that peer gives -EADDRINUSE.
+ * whose id is @peer. It does not wait: either end may open first. A name that
+ * this node has open to that peer gives -EADDRINUSE.
+ *
+ * With RIOVC_PEER_ANY the HOST decides, whenever it and this node's agent come
+ * to run. Until then, the other end may name this one. If the other end is moved
+ * the handle follows it, and nothing is lost. If this end is moved or deleted,
+ * sending fails with -EPIPE, and so does receiving after the last message. Calls
+ * fail with -EACCES or -EADDRINUSE if the agent refuses this process the name.
  */
 int riovc_open(struct riovc_context *context, const char *name, int peer,
 	       const struct riovc_options *options,
@@ -213,7 +233,8 @@ int riovc_flush(struct riovc_channel *channel, int timeout_ms);
 /*
  * Stop receiving, deliver what was sent, and tell the peer. Returns 0 once it
  * has acknowledged everything and the close, and -EPIPE if it closed first and
- * left messages unacknowledged. It resumes a suspended channel, for good.
+ * left messages unacknowledged. It undoes riovc_suspend(), for good, but waits
+ * while the HOST holds messages back.
  */
 int riovc_shutdown(struct riovc_channel *channel, int timeout_ms);
 
@@ -269,6 +290,8 @@ enum riovc_stat {
 	RIOVC_STAT_FRAMES_MOVED, /* came directly, but could not stay in place */
 	RIOVC_STAT_DROPS_CHECKSUM,
 	RIOVC_STAT_DOORBELLS, /* rung by the library */
+	RIOVC_STAT_MOVES, /* of the other end, with nothing in doubt */
+	RIOVC_STAT_FATE, /* enum riovc_fate */
 };
 
 int64_t riovc_stat(struct riovc_channel *channel, enum riovc_stat stat);

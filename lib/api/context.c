@@ -16,11 +16,18 @@ const char *riovc_version(void)
 /* Takes over @port, and returns its number. */
 static int add_endpoint(struct riovc_context *context, struct port *port)
 {
-	const int error =
-		endpoint_open(&context->engine, port, &context->config,
-			      &context->endpoints[context->port_count]);
+	struct endpoint **endpoint = &context->endpoints[context->port_count];
+	int error;
 
-	return error ? error : (int)context->port_count++;
+	error = endpoint_open(&context->engine, port, &context->config,
+			      endpoint);
+	if (error)
+		return error;
+	error = agent_line_init(context, context->port_count);
+	if (!error)
+		return (int)context->port_count++;
+	endpoint_close(*endpoint);
+	return error;
 }
 
 int context_new_on(struct riovc_context **result, struct port *port,
@@ -45,6 +52,7 @@ int context_new_on(struct riovc_context **result, struct port *port,
 	context->engine.wake_delay_us = options->wake_delay_us;
 	context->spin = options->spin_us * NSEC_PER_USEC;
 	context->config = options->endpoint;
+	context->agents.look_at = PORT_NEVER;
 	context->wake_fd = -1;
 	context->descriptor.epoll_fd = -1;
 
@@ -63,9 +71,20 @@ int riovc_context_new(struct riovc_context **context, const char *mport,
 		      const struct riovc_options *options)
 {
 	struct port *port;
-	const int error = port_open(mport, &port);
+	int error = port_open(mport, &port);
 
-	return error ? error : context_new_on(context, port, options);
+	if (!error)
+		error = context_new_on(context, port, options);
+	if (!error)
+		(*context)->agents.wanted = true;
+	return error;
+}
+
+int context_make_wake_fd(struct riovc_context *context)
+{
+	if (context->wake_fd < 0)
+		context->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	return context->wake_fd < 0 ? -1 : 0;
 }
 
 static int add_port(struct riovc_context *context, const char *mport)
@@ -76,9 +95,7 @@ static int add_port(struct riovc_context *context, const char *mport)
 	if (context->port_count == PORTS_MAX)
 		return fail(-EMFILE, "a context has at most %d ports",
 			    PORTS_MAX);
-	if (context->wake_fd < 0)
-		context->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (context->wake_fd < 0)
+	if (context_make_wake_fd(context))
 		return fail_errno("cannot make an eventfd");
 
 	error = port_open(mport, &port);
@@ -126,6 +143,8 @@ void riovc_context_free(struct riovc_context *context)
 		endpoint_close(context->endpoints[i]);
 	list_for_each_entry_safe(channel, next, &context->channels.all, node)
 		channel_free(channel);
+	for (i = 0; i < context->port_count; i++)
+		agent_line_destroy(&context->agents.lines[i]);
 	timers_destroy(&context->engine.timers);
 
 	descriptor_close(&context->descriptor);

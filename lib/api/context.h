@@ -12,6 +12,7 @@
 #include <pthread.h>
 
 #include "lib/api/options.h"
+#include "lib/channel/claim.h"
 
 struct leader {
 	struct port *port; /* in which it sleeps, or NULL if in several */
@@ -39,6 +40,21 @@ struct descriptor {
 	u8 ports; /* a bit for each in the set */
 };
 
+struct agent_line {
+	struct claims claims;
+	struct timer timer;
+	u64 redial_delay;
+	int fd; /* -1 while it is down */
+	bool watched; /* by the descriptor */
+};
+
+struct agents {
+	u64 look_at; /* or PORT_NEVER */
+	unsigned int connected;
+	bool wanted; /* the ports are this machine's own */
+	struct agent_line lines[PORTS_MAX];
+};
+
 struct riovc_context {
 	pthread_mutex_t lock; /* all of the context, its channels and buffers */
 	struct engine engine;
@@ -51,12 +67,13 @@ struct riovc_context {
 	u64 spin; /* how long a call polls before it sleeps */
 
 	struct leader leader;
-	int wake_fd; /* for a leader in several ports */
+	int wake_fd; /* for a leader in several ports, or with an agent */
 	unsigned int followers;
 	pthread_cond_t follow;
 
 	struct background background;
 	struct descriptor descriptor;
+	struct agents agents;
 };
 
 static inline struct riovc_context *context_of(
@@ -77,6 +94,17 @@ struct wait {
 	int timeout_ms;
 	u64 began;
 };
+
+/* context.c */
+int context_make_wake_fd(struct riovc_context *context);
+
+/* agent.c */
+int agent_line_init(struct riovc_context *context, unsigned int port);
+void agent_line_destroy(struct agent_line *line);
+/* For a new claim. */
+struct claims *agent_claims(struct riovc_context *context, unsigned int port);
+void agents_look(struct riovc_context *context);
+void agents_report(struct riovc_context *context);
 
 /* progress.c */
 struct wait context_enter(struct riovc_context *context, int timeout_ms);
@@ -106,6 +134,8 @@ void background_stop(struct riovc_context *context);
 /* events.c */
 bool descriptor_is_ready(struct riovc_context *context);
 void descriptor_update(struct riovc_context *context);
+void descriptor_drop_line(const struct descriptor *descriptor,
+			  struct agent_line *line);
 void descriptor_close(struct descriptor *descriptor);
 
 /*

@@ -23,8 +23,9 @@ static bool writable(const struct riovc_channel *channel)
 
 static u32 ready_events(const struct riovc_channel *channel)
 {
-	const int flushed = channel->closing ? can_shut_down(channel) :
-					       can_flush(channel);
+	const int flushed = channel->closing || channel->close_wanted ?
+				    can_shut_down(channel) :
+				    can_flush(channel);
 
 	return channel->watched &
 	       ((can_receive(channel) != -EAGAIN ? RIOVC_READABLE : 0) |
@@ -121,6 +122,21 @@ static void update_port(struct descriptor *descriptor,
 	}
 }
 
+static void update_line(const struct descriptor *descriptor,
+			struct agent_line *line)
+{
+	if (line->fd >= 0 && !line->watched)
+		line->watched = !watch_fd(descriptor, line->fd);
+}
+
+void descriptor_drop_line(const struct descriptor *descriptor,
+			  struct agent_line *line)
+{
+	if (line->watched)
+		epoll_ctl(descriptor->epoll_fd, EPOLL_CTL_DEL, line->fd, NULL);
+	line->watched = false;
+}
+
 /* Setting the timer also clears an expiry. One that is early does no harm. */
 static void update_timer(struct descriptor *descriptor, u64 now, u64 due)
 {
@@ -156,8 +172,10 @@ void descriptor_update(struct riovc_context *context)
 	struct descriptor *descriptor = &context->descriptor;
 	unsigned int i;
 
-	for (i = 0; i < context->port_count; i++)
+	for (i = 0; i < context->port_count; i++) {
 		update_port(descriptor, context->endpoints[i], BIT(i));
+		update_line(descriptor, &context->agents.lines[i]);
+	}
 	update_timer(descriptor, context->engine.now,
 		     timers_next(&context->engine.timers));
 	update_ready(descriptor, descriptor_is_ready(context));

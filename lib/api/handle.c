@@ -22,6 +22,12 @@ static int check_open(const struct riovc_context *context, const char *name,
 	return 0;
 }
 
+/* Such as the control channels, which cannot wait for their own orders. */
+static bool is_reserved(const char *name)
+{
+	return !strncmp(name, RIOVC_NAME_RESERVED, strlen(RIOVC_NAME_RESERVED));
+}
+
 int riovc_open(struct riovc_context *context, const char *name, int peer,
 	       const struct riovc_options *options,
 	       struct riovc_channel **channel)
@@ -34,6 +40,10 @@ int riovc_open(struct riovc_context *context, const char *name, int peer,
 	error = check_open(context, name, peer, options->port);
 	if (!error)
 		error = options_for_channel(options, &config);
+	if (!error && peer == RIOVC_PEER_ANY && !is_reserved(name)) {
+		config.claims = agent_claims(context, options->port);
+		peer = options->default_peer;
+	}
 	if (!error)
 		error = channel_open(&context->channels,
 				     context->endpoints[options->port], name,
@@ -110,9 +120,8 @@ int riovc_close(struct riovc_channel *channel, int timeout_ms)
 static void set_suspended(struct riovc_channel *channel, bool suspended)
 {
 	context_enter(context_of(channel), RIOVC_NOWAIT);
-	channel->suspended = suspended && !channel->closing;
-	sender_resume(channel);
-	channel_publish(channel);
+	channel->paused = suspended;
+	channel_update_suspension(channel);
 	context_leave(context_of(channel));
 }
 

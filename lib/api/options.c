@@ -12,6 +12,7 @@ static const struct riovc_options defaults = {
 	.endpoint.pool_limit = 128 * MIB,
 	.channel = { .window = 64, .policy = RIOVC_ACK_ADAPTIVE },
 	.peer_timeout_ms = 10000,
+	.default_peer = RIOVC_PEER_ANY,
 	.wake_frames = 1,
 	.wake_delay_us = 100,
 	.thread = true,
@@ -37,6 +38,7 @@ static const struct {
 				    RECEIVE_ENTRIES / 2 },
 	[RIOVC_OPT_WAKE_DELAY] = { "a wake-up's delay in microseconds", 0,
 				   RIOVC_PACE_MICROSECONDS_MAX },
+	[RIOVC_OPT_DEFAULT_PEER] = { "a peer's id", 0, RIOVC_ID_NONE - 1 },
 };
 
 const struct riovc_options *options_or_defaults(
@@ -98,6 +100,7 @@ int riovc_options_set(struct riovc_options *options, enum riovc_option option,
 		break;
 	case RIOVC_OPT_WINDOW:
 		options->channel.window = value;
+		options->channel.own_window = true;
 		break;
 	case RIOVC_OPT_ACK_POLICY:
 		options->channel.policy = value;
@@ -117,6 +120,9 @@ int riovc_options_set(struct riovc_options *options, enum riovc_option option,
 		break;
 	case RIOVC_OPT_WAKE_DELAY:
 		options->wake_delay_us = value;
+		break;
+	case RIOVC_OPT_DEFAULT_PEER:
+		options->default_peer = (int)value;
 		break;
 	}
 	return 0;

@@ -10,6 +10,7 @@ struct riovc_options {
 	struct endpoint_config endpoint;
 	struct channel_config channel;
 	u32 peer_timeout_ms;
+	int default_peer;
 	u32 port;
 	u32 spin_us;
 	u32 wake_frames;

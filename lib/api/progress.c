@@ -32,6 +32,8 @@ static inline void do_due_work(struct riovc_context *context)
 			endpoint_reclaim(endpoint);
 	} while (unlikely(++i < context->port_count));
 	timers_run(&context->engine.timers, context->engine.now);
+	if (unlikely(context->engine.now >= context->agents.look_at))
+		agents_look(context);
 }
 
 static noinline void pool_freed(struct channel_set *set)
@@ -75,6 +77,8 @@ static inline void transmit(struct riovc_context *context)
 			pool_freed(&context->channels);
 		}
 	} while (unlikely(++i < context->port_count));
+	if (unlikely(context->channels.reports_due))
+		agents_report(context);
 }
 
 void context_doze(struct riovc_context *context)
@@ -193,7 +197,7 @@ static noinline void sleep_in_several(struct riovc_context *context,
 	const struct timespec patience =
 		to_timespec(min_t(u64, timeout, INT32_MAX * NSEC_PER_SEC));
 	const unsigned int count = context->port_count;
-	struct pollfd fds[PORTS_MAX + 1];
+	struct pollfd fds[2 * PORTS_MAX + 1], *lines = &fds[count + 1];
 	eventfd_t wakes;
 	unsigned int i;
 
@@ -207,15 +211,20 @@ static noinline void sleep_in_several(struct riovc_context *context,
 		}
 		fds[i] = (struct pollfd){ endpoint->gone ? -1 : port->fd,
 					  POLLIN, 0 };
+		lines[i] = (struct pollfd){ context->agents.lines[i].fd, POLLIN,
+					    0 };
 	}
 	fds[count] = (struct pollfd){ context->wake_fd, POLLIN, 0 };
 
 	context->leader.port = NULL;
 	pthread_mutex_unlock(&context->lock);
-	ppoll(fds, count + 1, &patience, NULL);
+	ppoll(fds, 2 * count + 1, &patience, NULL);
 	pthread_mutex_lock(&context->lock);
 	if (context->leader.woken)
 		eventfd_read(context->wake_fd, &wakes);
+	for (i = 0; i < count; i++)
+		if (lines[i].revents)
+			context->agents.look_at = 0;
 }
 
 inline void context_lead(struct riovc_context *context, u64 until)
@@ -229,7 +238,7 @@ inline void context_lead(struct riovc_context *context, u64 until)
 		timeout = until > now ? until - now : 0;
 
 	*leader = (struct leader){ .until = until, .present = true };
-	if (context->port_count == 1)
+	if (context->port_count == 1 && likely(!context->agents.connected))
 		sleep_in_one(context, timeout);
 	else
 		sleep_in_several(context, timeout);

@@ -12,6 +12,11 @@ static int broken(const struct riovc_channel *channel)
 	return unlikely(channel->flow.endpoint->gone) ? -ENODEV : 0;
 }
 
+static int closed(const struct riovc_channel *channel)
+{
+	return channel->refusal ?: -EPIPE;
+}
+
 int can_connect(const struct riovc_channel *channel)
 {
 	int error;
@@ -22,9 +27,11 @@ int can_connect(const struct riovc_channel *channel)
 	error = broken(channel);
 	if (error)
 		return error;
-	if (channel->closing)
-		return -EPIPE;
-	return channel->connected || channel->peer_closed ? 0 : -EAGAIN;
+	if (channel->peer_closed && !channel->closing)
+		return 0;
+	if (channel->sealed)
+		return closed(channel);
+	return channel->connected ? 0 : -EAGAIN;
 }
 
 int can_send(const struct riovc_channel *channel)
@@ -33,11 +40,11 @@ int can_send(const struct riovc_channel *channel)
 
 	if (error)
 		return error;
-	if (unlikely(channel->closing || channel->peer_closed))
-		return -EPIPE;
-	return channel->connected && sender_has_room(&channel->sender) ?
-		       0 :
-		       -EAGAIN;
+	if (unlikely(channel->sealed))
+		return closed(channel);
+	if (unlikely(!channel->connected || channel->cut.begun))
+		return -EAGAIN;
+	return sender_has_room(&channel->sender) ? 0 : -EAGAIN;
 }
 
 int can_receive(const struct riovc_channel *channel)
@@ -51,12 +58,17 @@ int can_receive(const struct riovc_channel *channel)
 	error = unlikely(channel->reset_early) ? -ECONNRESET : broken(channel);
 	if (error)
 		return error;
-	return unlikely(channel->closing) ? -EPIPE : -EAGAIN;
+	if (unlikely(channel->closing || channel->close_wanted ||
+		     channel->ended))
+		return closed(channel);
+	return -EAGAIN;
 }
 
 int can_flush(const struct riovc_channel *channel)
 {
-	return sender_idle(&channel->sender) ? channel->verdict : -EAGAIN;
+	if (!sender_idle(&channel->sender) || !list_empty(&channel->cut.parked))
+		return -EAGAIN;
+	return channel->verdict;
 }
 
 int can_shut_down(const struct riovc_channel *channel)
@@ -76,6 +88,23 @@ static noinline void explain(const struct riovc_channel *channel, int error)
 		error_set(
 			"channel \"%s\": the other end died or restarted with messages unread here; receive until that is reported, or close",
 			channel->name);
+	else if (error == -EACCES)
+		error_set(
+			"channel \"%s\": this node's agent does not let this user have the HOST's channels",
+			channel->name);
+	else if (error == -EADDRINUSE)
+		error_set(
+			"channel \"%s\": another handle on this node has the name",
+			channel->name);
+	else if (error != -EPIPE)
+		error_set("channel \"%s\": cannot turn to the HOST's peer: %s",
+			  channel->name, strerror(-error));
+	else if (channel->stats[RIOVC_STAT_FATE] == RIOVC_FATE_MOVED)
+		error_set("channel \"%s\": the HOST has moved this end away",
+			  channel->name);
+	else if (channel->stats[RIOVC_STAT_FATE] == RIOVC_FATE_DELETED)
+		error_set("channel \"%s\": the HOST has deleted it",
+			  channel->name);
 	else
 		error_set("channel \"%s\": %s end has closed it", channel->name,
 			  channel->peer_closed ? "the other" : "this");

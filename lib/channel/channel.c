@@ -2,7 +2,7 @@
 /* A channel's life, and the calls from its flow and its timer. */
 #include <stdlib.h>
 
-#include "lib/channel/channel.h"
+#include "lib/channel/claim.h"
 #include "lib/error.h"
 
 static struct riovc_channel *to_channel(struct flow *flow)
@@ -12,9 +12,9 @@ static struct riovc_channel *to_channel(struct flow *flow)
 
 inline enum riovc_state channel_state(const struct riovc_channel *channel)
 {
-	if (channel->closing || channel->peer_closed || channel->ended)
+	if (channel->sealed && !channel->close_wanted)
 		return RIOVC_DEL;
-	if (channel->suspended)
+	if (channel->suspended || channel->cut.begun)
 		return RIOVC_HG;
 	if (channel->connected)
 		return sender_allowed(&channel->sender) ? RIOVC_NM : RIOVC_CGST;
@@ -31,6 +31,15 @@ inline void channel_publish(const struct riovc_channel *channel)
 	status->credit = channel->connected ? sender_allowed(&channel->sender) :
 					      0;
 	status->retransmits = channel->stats[RIOVC_STAT_RETRANSMITS];
+}
+
+void channel_update_suspension(struct riovc_channel *channel)
+{
+	channel->suspended = (channel->paused || claim_suspends(channel)) &&
+			     !channel->closing && !channel->cut.begun;
+	sender_resume(channel);
+	channel_publish(channel);
+	claim_changed(channel);
 }
 
 void channel_publish_path(const struct riovc_channel *channel)
@@ -67,6 +76,9 @@ static bool write_control(struct riovc_channel *channel, u8 frame,
 		break;
 	case OWE_POLL:
 		sender_write_poll(channel, desc);
+		break;
+	case OWE_CUT:
+		cut_write(channel, desc);
 		break;
 	case OWE_DIRECT:
 		return direct_write_control(channel, desc);
@@ -150,6 +162,8 @@ static bool dispatch(struct riovc_channel *channel,
 		return acker_polled(channel, desc);
 	case RIOVC_FRAME_CLOSE:
 		return connection_closed(channel, desc);
+	case RIOVC_FRAME_CUT:
+		return cut_received(channel, desc);
 	case RIOVC_FRAME_ASK:
 		return direct_asked(channel, desc);
 	case RIOVC_FRAME_LANDING:
@@ -314,14 +328,20 @@ int channel_open(struct channel_set *set, struct endpoint *endpoint,
 		goto remove_timer;
 
 	memcpy(channel->name, name, strlen(name) + 1);
+	channel->peer = peer;
+	if (config->claims)
+		error = claim_open(config->claims, channel, config->own_window);
+	if (error)
+		goto unbind;
+
 	channel->engine = endpoint->engine;
 	channel->set = set;
-	channel->peer = peer;
 	channel->any_peer = peer == RIOVC_PEER_ANY;
 	channel->acker.policy = config->policy;
 	channel->acker.ack_at = PORT_NEVER;
 	INIT_LIST_HEAD(&channel->signalled);
 	INIT_LIST_HEAD(&channel->refused);
+	INIT_LIST_HEAD(&channel->cut.parked);
 	list_add_tail(&channel->node, &set->all);
 	sender_init(&channel->sender);
 	receiver_init(&channel->receiver, config->window,
@@ -334,6 +354,8 @@ int channel_open(struct channel_set *set, struct endpoint *endpoint,
 	*result = channel;
 	return 0;
 
+unbind:
+	flow_unbind(&channel->flow);
 remove_timer:
 	timer_remove(timers, &channel->timer);
 free_channel:
@@ -341,10 +363,26 @@ free_channel:
 	return error;
 }
 
+struct riovc_channel *channel_at(const struct endpoint *endpoint, u32 index)
+{
+	struct flow *flow = endpoint->flows[index % RIOVC_BINDINGS_MAX];
+
+	return flow && flow->ops == &channel_flow_ops ? to_channel(flow) : NULL;
+}
+
 void channel_free(struct riovc_channel *channel)
 {
+	claim_forget(channel);
 	list_del(&channel->node);
 	free(channel);
+}
+
+noinline void channel_released(struct riovc_channel *channel)
+{
+	if (channel->orphaned)
+		channel_free(channel);
+	else if (list_empty(&channel->receiver.ready))
+		claim_changed(channel);
 }
 
 void channel_close(struct riovc_channel *channel)
@@ -356,9 +394,12 @@ void channel_close(struct riovc_channel *channel)
 	list_del_init(&channel->refused);
 	channel->watched = 0;
 	channel->connected = false;
+	channel->cut.begun = false;
+	channel->ended = true;
 	channel->orphaned = true;
 	sender_abandon(channel, 0);
 	receiver_purge(&channel->receiver, true);
+	claim_changed(channel);
 	if (!channel->held)
 		channel_free(channel);
 }

@@ -5,7 +5,7 @@
  *
  * A channel has one timer, for the earliest of these:
  *
- *   retry_at	the handshake or the close has not been answered
+ *   retry_at	the handshake, the close or the cut has not been answered
  *   poll_at	frames are unacknowledged or lack credit, and all is quiet
  *   ack_at	the peer has not been told what we have, and all is quiet
  *
@@ -29,8 +29,11 @@
 #define OWE_CLOSE 0x08
 #define OWE_POLL 0x10
 #define OWE_DIRECT 0x20 /* see struct direct */
+#define OWE_CUT 0x40
 
 #define CHANNEL_EVENTS (RIOVC_READABLE | RIOVC_WRITABLE | RIOVC_FLUSHED)
+
+struct claims;
 
 /* The channels of one context, and what they have to tell it. */
 struct channel_set {
@@ -39,6 +42,7 @@ struct channel_set {
 	struct list_head refused; /* by a pool that has freed nothing since */
 	unsigned int pollers; /* callers that wait for a watched channel */
 	bool wake; /* something happened that a caller waits for */
+	bool reports_due; /* from claims */
 };
 
 struct sender {
@@ -91,6 +95,14 @@ struct acker {
 	u64 arrived_at;
 };
 
+struct cut {
+	struct list_head parked; /* whole messages, for the next peer */
+	u32 peer_final;
+	bool begun;
+	bool heard; /* the peer's, with @peer_final */
+	bool done; /* and the peer has been told */
+};
+
 struct riovc_channel {
 	struct flow flow;
 	struct engine *engine;
@@ -102,7 +114,10 @@ struct riovc_channel {
 
 	bool any_peer;
 	bool connected;
-	bool suspended;
+	bool suspended; /* by the application or the HOST */
+	bool paused; /* by the application */
+	bool sealed; /* it takes no more messages */
+	bool close_wanted; /* once what the HOST holds back can go */
 	bool reset_untold; /* the application has yet to get -ECONNRESET */
 	bool reset_early; /* it has, but ahead of messages that it must read */
 	bool closing; /* this end has shut down */
@@ -116,6 +131,8 @@ struct riovc_channel {
 	struct receiver receiver;
 	struct acker acker;
 	struct direct direct;
+	struct cut cut;
+	struct claim *claim; /* or NULL, if it was opened with a peer */
 
 	u32 request_token; /* of the peer's request, or 0 */
 	u32 reply_token; /* of the peer's reply, or 0 */
@@ -124,6 +141,7 @@ struct riovc_channel {
 	int peer; /* or RIOVC_PEER_ANY */
 	int lost_peer; /* at the last reset */
 	int verdict; /* why messages are in doubt, or 0 */
+	int refusal; /* why it may not have its name, or 0 */
 	bool loss_unflushed; /* only @loss_told has heard of messages in doubt */
 	pthread_t loss_told;
 	u64 doubt_first;
@@ -136,13 +154,15 @@ struct riovc_channel {
 	struct list_head signalled;
 	struct list_head refused;
 	void *user;
-	u64 stats[RIOVC_STAT_DOORBELLS + 1];
+	u64 stats[RIOVC_STAT_FATE + 1];
 	char name[RIOVC_NAME_SIZE];
 };
 
 struct channel_config {
+	struct claims *claims; /* if the HOST may steer it */
 	u32 window;
 	enum riovc_ack_policy policy;
+	bool own_window; /* and not the HOST's */
 	bool direct;
 };
 
@@ -204,6 +224,11 @@ int channel_open(struct channel_set *set, struct endpoint *endpoint,
 /* Frees it, at once or when its last buffer comes back. */
 void channel_close(struct riovc_channel *channel);
 void channel_free(struct riovc_channel *channel);
+/* By its binding's index, or NULL. */
+struct riovc_channel *channel_at(const struct endpoint *endpoint, u32 index);
+/* It has ended, and the application has given back all that it held. */
+void channel_released(struct riovc_channel *channel);
+void channel_update_suspension(struct riovc_channel *channel);
 enum riovc_state channel_state(const struct riovc_channel *channel);
 /* Update what `rioctl vc show` sees. */
 void channel_publish(const struct riovc_channel *channel);
@@ -217,6 +242,11 @@ void channel_receive_data(struct riovc_channel *channel,
 
 /* connection.c */
 void connection_start(struct riovc_channel *channel);
+/* Send @frame, and repeat it until it is answered. */
+void connection_ask(struct riovc_channel *channel, u8 frame);
+void connection_restart(struct riovc_channel *channel);
+/* For good. What it has yet to deliver is given up, for @error. */
+void connection_end(struct riovc_channel *channel, int error);
 void connection_retry(struct riovc_channel *channel);
 void connection_lost(struct riovc_channel *channel, int error);
 void connection_told(struct riovc_channel *channel);
@@ -237,6 +267,16 @@ static inline bool connection_drained(const struct riovc_channel *channel)
 	return channel->peer_closed &&
 	       channel->receiver.total == channel->peer_final;
 }
+
+/* cut.c */
+/* With RIOVC_FATE_NONE this end stays with the channel, and the peer leaves. */
+void cut_begin(struct riovc_channel *channel, enum riovc_fate fate);
+bool cut_is_complete(const struct riovc_channel *channel);
+void cut_review(struct riovc_channel *channel);
+/* Queue for the new peer what was kept from the old. */
+void cut_unpark(struct riovc_channel *channel);
+void cut_write(struct riovc_channel *channel, struct riovc_desc *desc);
+bool cut_received(struct riovc_channel *channel, const struct riovc_desc *desc);
 
 /* sender.c */
 void sender_init(struct sender *sender);
@@ -380,7 +420,9 @@ bool acker_polled(struct riovc_channel *channel, const struct riovc_desc *desc);
 static inline u32 acker_gain(const struct riovc_channel *channel)
 {
 	const struct receiver *receiver = &channel->receiver;
-	const u32 limit = receiver->total + receiver->window - receiver->used;
+	/* A cut waits for no reader, and the peer has a window queued at most. */
+	const u32 used = unlikely(channel->cut.begun) ? 0 : receiver->used;
+	const u32 limit = receiver->total + receiver->window - used;
 
 	return max_t(s32, limit - channel->acker.limit, 0);
 }

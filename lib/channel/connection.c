@@ -11,12 +11,12 @@
  * peer has seen that and has acknowledged all its data. Its binding then ends,
  * and the driver's GONE stands in for any last frame that was lost.
  */
-#include "lib/channel/channel.h"
+#include "lib/channel/claim.h"
 
 #define RETRY_FIRST (16 * NSEC_PER_MSEC)
 #define RETRY_MAX (256 * NSEC_PER_MSEC)
 
-static void ask(struct riovc_channel *channel, u8 frame)
+void connection_ask(struct riovc_channel *channel, u8 frame)
 {
 	channel->retry_delay = RETRY_FIRST;
 	channel_defer(channel, &channel->retry_at, RETRY_FIRST);
@@ -28,8 +28,9 @@ void connection_start(struct riovc_channel *channel)
 {
 	channel->retry_at = PORT_NEVER;
 	channel->handshake_began = channel->engine->now;
-	if (channel->flow.link && !channel->reset_untold)
-		ask(channel, OWE_REQUEST);
+	if (channel->flow.link && !channel->reset_untold &&
+	    !claim_mutes(channel))
+		connection_ask(channel, OWE_REQUEST);
 	channel_publish(channel);
 }
 
@@ -45,21 +46,30 @@ static void disconnect(struct riovc_channel *channel)
 	channel->retry_at = PORT_NEVER;
 	channel->sender.poll_at = PORT_NEVER;
 	channel->acker.ack_at = PORT_NEVER;
+	channel->cut.begun = false;
+	channel_update_suspension(channel);
 }
 
-static void restart(struct riovc_channel *channel)
+void connection_restart(struct riovc_channel *channel)
 {
 	disconnect(channel);
 	if (channel->any_peer) {
 		flow_detach(&channel->flow);
 		channel->peer = RIOVC_PEER_ANY;
 	}
-	connection_start(channel);
+	if (claim_aim(channel))
+		connection_start(channel);
 }
 
-static void end(struct riovc_channel *channel)
+void connection_end(struct riovc_channel *channel, int error)
 {
+	if (!sender_idle(&channel->sender) || !list_empty(&channel->cut.parked))
+		sender_abandon(channel, error);
+	receiver_purge(&channel->receiver, channel->close_wanted);
 	disconnect(channel);
+	channel->closing |= channel->close_wanted;
+	channel->close_wanted = false;
+	channel->sealed = true;
 	channel->ended = true;
 	channel_signal(channel, CHANNEL_EVENTS);
 	channel_publish(channel);
@@ -70,14 +80,30 @@ void connection_retry(struct riovc_channel *channel)
 	const struct engine *engine = channel->engine;
 
 	/* A peer that asked and then died must not keep others out. */
-	if (!channel->connected && channel->any_peer &&
+	if (!channel->connected &&
+	    (channel->any_peer || claim_is_pending(channel)) &&
 	    engine->now - channel->handshake_began >= engine->peer_timeout) {
-		restart(channel);
+		connection_restart(channel);
 		return;
 	}
 	channel->retry_delay = min_t(u64, 2 * channel->retry_delay, RETRY_MAX);
 	channel_defer(channel, &channel->retry_at, channel->retry_delay);
-	channel_owe(channel, channel->connected ? OWE_CLOSE : OWE_REQUEST);
+	if (channel->connected)
+		channel_owe(channel, channel->cut.begun ? OWE_CUT : OWE_CLOSE);
+	else
+		channel_owe(channel, OWE_REQUEST);
+}
+
+/* Nothing is in doubt, so there is nothing to tell the application. */
+static void part(struct riovc_channel *channel)
+{
+	if (channel->stats[RIOVC_STAT_FATE]) {
+		connection_end(channel, -EPIPE);
+		return;
+	}
+	channel->stats[RIOVC_STAT_MOVES]++;
+	connection_restart(channel);
+	connection_finish(channel);
 }
 
 noinline void connection_lost(struct riovc_channel *channel, int error)
@@ -86,24 +112,33 @@ noinline void connection_lost(struct riovc_channel *channel, int error)
 
 	if (channel->ended)
 		return;
+	if (error != -ENODEV && cut_is_complete(channel)) {
+		part(channel);
+		return;
+	}
 	if (was_connected && !channel->peer_closed)
 		sender_abandon(channel, error);
 	receiver_purge(&channel->receiver, false);
 	channel->lost_peer = was_connected ? channel->peer : channel->lost_peer;
 
 	if (error == -ENODEV || channel->closing ||
+	    (was_connected && channel->close_wanted) ||
 	    connection_drained(channel)) {
-		end(channel);
+		connection_end(channel, error);
 		return;
 	}
 	if (was_connected) {
 		channel->stats[RIOVC_STAT_RESETS]++;
 		channel->peer_closed = false;
+		channel->sealed = false;
 		/* No successor's message may come before the news of this. */
 		channel->reset_untold = true;
 		channel_signal(channel, CHANNEL_EVENTS);
 	}
-	restart(channel);
+	if (channel->stats[RIOVC_STAT_FATE])
+		connection_end(channel, error);
+	else
+		connection_restart(channel);
 }
 
 void connection_told(struct riovc_channel *channel)
@@ -144,6 +179,8 @@ static void establish(struct riovc_channel *channel,
 	direct_start(channel, be32_to_cpu(offer->features) & FEATURE_DIRECT);
 	flow_watch(&channel->flow, true);
 	channel_signal(channel, RIOVC_WRITABLE);
+	cut_unpark(channel);
+	claim_pursue(channel);
 }
 
 static void requested(struct riovc_channel *channel, u32 token, u16 flags)
@@ -153,9 +190,12 @@ static void requested(struct riovc_channel *channel, u32 token, u16 flags)
 		flow_probe(&channel->flow);
 		return;
 	}
-	if (channel->reset_untold)
+	if (channel->reset_untold ||
+	    (!channel->request_token && claim_mutes(channel)))
 		return;
 
+	if (!channel->request_token)
+		channel->handshake_began = channel->engine->now;
 	channel->request_token = token;
 	channel_owe(channel, flags & OFFER_WANT_REQUEST ?
 				     OWE_REPLY | OWE_REQUEST :
@@ -176,7 +216,7 @@ static void replied(struct riovc_channel *channel, u32 token)
 static void adopt(struct riovc_channel *channel, u16 peer)
 {
 	if (flow_attach(&channel->flow, peer)) {
-		restart(channel);
+		connection_restart(channel);
 		return;
 	}
 	channel->peer = peer;
@@ -212,34 +252,48 @@ bool connection_offered(struct riovc_channel *channel,
 	return true;
 }
 
+/* A close overrides the application's own suspension, and not the HOST's. */
+static bool close_must_wait(const struct riovc_channel *channel)
+{
+	return channel->cut.begun || !list_empty(&channel->cut.parked) ||
+	       (claim_suspends(channel) &&
+		!list_empty(&channel->sender.unsent));
+}
+
 void connection_shut_down(struct riovc_channel *channel)
 {
 	if (channel->closing)
 		return;
+	channel->sealed = true;
+	channel->close_wanted = close_must_wait(channel);
+	channel_signal(channel, RIOVC_READABLE | RIOVC_WRITABLE);
+	if (channel->close_wanted)
+		return;
+
 	channel->closing = true;
 	receiver_purge(&channel->receiver, true);
 	if (!channel->connected) {
-		end(channel);
+		connection_end(channel, -EPIPE);
 		if (channel->reset_early)
 			connection_told(channel);
 		return;
 	}
 	/* At once, or two ends that close together would wait for each other. */
-	ask(channel, OWE_CLOSE);
-	channel->suspended = false;
-	sender_resume(channel);
+	connection_ask(channel, OWE_CLOSE);
+	channel_update_suspension(channel);
 	sender_ask(channel);
-	channel_signal(channel, RIOVC_READABLE | RIOVC_WRITABLE);
-	channel_publish(channel);
 }
 
 noinline void connection_finish(struct riovc_channel *channel)
 {
+	cut_review(channel);
+	if (channel->close_wanted && !close_must_wait(channel))
+		connection_shut_down(channel);
 	if (!channel->close_seen || channel->ended)
 		return;
 	channel->retry_at = PORT_NEVER;
 	if (sender_idle(&channel->sender))
-		end(channel);
+		connection_end(channel, 0);
 }
 
 void connection_write_close(const struct riovc_channel *channel,
@@ -251,6 +305,17 @@ void connection_write_close(const struct riovc_channel *channel,
 	};
 
 	frame_write(desc, RIOVC_FRAME_CLOSE, &body, sizeof(body));
+}
+
+/* The peer closed before it had heard of any cut. */
+static void give_way(struct riovc_channel *channel)
+{
+	if (channel->cut.begun) {
+		channel->cut.begun = false;
+		channel->owed &= ~OWE_CUT;
+		channel->retry_at = PORT_NEVER;
+	}
+	channel_update_suspension(channel);
 }
 
 bool connection_closed(struct riovc_channel *channel,
@@ -268,6 +333,8 @@ bool connection_closed(struct riovc_channel *channel,
 		sender_abandon(channel, -EPIPE);
 		channel->peer_closed = true;
 		channel->peer_final = be32_to_cpu(body.sent);
+		channel->sealed = true;
+		give_way(channel);
 		channel_signal(channel, CHANNEL_EVENTS);
 	}
 	channel_owe(channel, OWE_ACK);

@@ -59,6 +59,15 @@ struct close_body {
 	__be32 sent; /* once the sender's queue is empty */
 };
 
+#define CUT_DONE 0x0001 /* we have all of yours, and you of ours */
+#define CUT_DELETED 0x0002 /* both ends leave */
+
+struct cut_body {
+	__be32 sent; /* once the sender's queue is empty */
+	__be16 flags;
+	u8 reserved[2];
+};
+
 struct ask_body {
 	u8 kind; /* enum riovc_landing_kind */
 	u8 reserved[3];

@@ -25,8 +25,8 @@ static inline void settle(struct riovc_buf *message)
 		channel->receiver.used -= message->weight;
 		acker_update(channel);
 	}
-	if (!--channel->held && channel->orphaned)
-		channel_free(channel);
+	if (!--channel->held && unlikely(channel->ended))
+		channel_released(channel);
 }
 
 /*

@@ -98,6 +98,7 @@ void sender_abandon(struct riovc_channel *channel, int error)
 	sender->settled = accepted;
 	mblk_put_queue(&sender->flight);
 	mblk_put_queue(&sender->unsent);
+	mblk_put_queue(&channel->cut.parked);
 	sender_init(sender);
 }
 

@@ -240,6 +240,19 @@ void flow_rebind(struct flow *flow)
 	call_on_binding(flow, RIOVC_IOC_REBIND);
 }
 
+int flow_redirect(struct flow *flow, u16 peer)
+{
+	struct riovc_redirect redirect = { flow->handle, peer };
+	struct port *port = flow->endpoint->port;
+	const int error = port->ops->call(port, RIOVC_IOC_REDIRECT, &redirect);
+
+	if (error)
+		return error;
+	flow->handle = redirect.binding;
+	flow_detach(flow);
+	return flow_attach(flow, peer);
+}
+
 void flow_unbind(struct flow *flow)
 {
 	flow_detach(flow);

@@ -174,6 +174,8 @@ int flow_bind(struct flow *flow, struct endpoint *endpoint, const char *name,
 	      u32 peer);
 /* Take a new token, so that no frame of the old connection matches. */
 void flow_rebind(struct flow *flow);
+/* The same, and turn to another peer. */
+int flow_redirect(struct flow *flow, u16 peer);
 void flow_unbind(struct flow *flow);
 
 static inline struct riovc_status *flow_status(const struct flow *flow)

@@ -17,7 +17,7 @@ local KINDS = { "message", "packet", "symbol", "port-write", "logical capture", 
 
 ---@type Names
 local FRAME_TYPES = {
-	[0x00] = "DATA", "REQUEST", "REPLY", "PROBE", "ACK", "POLL", "CLOSE", "ASK", "ARM",
+	[0x00] = "DATA", "REQUEST", "REPLY", "PROBE", "ACK", "POLL", "CLOSE", "ASK", "ARM", "CUT",
 	[0x80] = "ALIVE", [0x81] = "GONE", [0x82] = "HELLO", [0x83] = "BYE", [0x84] = "NUDGE",
 	[0x85] = "LANDING", [0x86] = "PLACED", [0x87] = "RECALL", [0x88] = "RECALLED",
 }
@@ -120,6 +120,7 @@ local f = declare(frame, {
 	features = { "x32", "Features" },
 	total = { "u32", "TotalRcvPacks" },
 	allow = { "u16", "AllowRcvPacks" },
+	cut_flags = { "x16", "CUT flags" },
 	ack_flags = { "x16", "ACK flags" },
 	echo = { "u32", "Echo" },
 	map = { "bytes", "Map of early frames" },
@@ -301,6 +302,7 @@ local BODIES = {
 	CLOSE = { { 32, f.received }, { 32, f.sent } },
 	ASK = { { 8, f.landing }, { 24 }, { 32, f.frames } },
 	ARM = { { 32, f.from }, { 32, f["until"] }, { 8, f.landing } },
+	CUT = { { 32, f.sent }, { 16, f.cut_flags } },
 	ALIVE = { { 32, f.generation } },
 	LANDING = { { 64, f.address }, { 32, f.window_size }, { 32, f.offset }, { 32, f.size },
 		{ 16, f.doorbell }, { 16 }, { 8, f.landing }, { 8, f.refusal }, { 16 }, { 32, f.slots },
