@@ -21,7 +21,7 @@ static bool writable(const struct riovc_channel *channel)
 	return list_empty(&channel->refused) || sender_idle(&channel->sender);
 }
 
-static u32 ready_events(const struct riovc_channel *channel)
+static u32 own_events(const struct riovc_channel *channel)
 {
 	const int flushed = channel->closing || channel->close_wanted ?
 				    can_shut_down(channel) :
@@ -31,6 +31,12 @@ static u32 ready_events(const struct riovc_channel *channel)
 	       ((can_receive(channel) != -EAGAIN ? RIOVC_READABLE : 0) |
 		(writable(channel) ? RIOVC_WRITABLE : 0) |
 		(flushed != -EAGAIN ? RIOVC_FLUSHED : 0));
+}
+
+static u32 ready_events(const struct riovc_channel *channel)
+{
+	return unlikely(channel->proxy) ? channel->proxy(channel) :
+					  own_events(channel);
 }
 
 /* Forgets the signalled channels before it, which are no longer ready. */
@@ -64,17 +70,20 @@ int riovc_watch(struct riovc_channel *channel, uint32_t events, void *user)
 static int collect(struct channel_set *set, struct riovc_event *events,
 		   unsigned int count)
 {
+	const struct riovc_channel *first = NULL;
 	unsigned int done;
 
 	for (done = 0; done < count; done++) {
 		struct riovc_channel *channel = first_ready(set);
 
-		if (!channel || (done && channel == events[0].channel))
+		if (!channel || channel == first)
 			break;
-		events[done] =
-			(struct riovc_event){ .channel = channel,
-					      .user = channel->user,
-					      .events = ready_events(channel) };
+		first = first ?: channel;
+		events[done] = (struct riovc_event){
+			.channel = channel->proxy ? NULL : channel,
+			.user = channel->user,
+			.events = ready_events(channel),
+		};
 		list_move_tail(&channel->signalled, &set->signalled);
 	}
 	return done;

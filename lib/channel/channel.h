@@ -108,6 +108,7 @@ struct riovc_channel {
 	struct engine *engine;
 	struct channel_set *set;
 	struct timer timer;
+	struct timer *listener; /* if any, it fires after each signal */
 	u8 owed;
 	u8 awaited; /* events */
 	u8 watched; /* events */
@@ -126,6 +127,7 @@ struct riovc_channel {
 	bool ended; /* no frame will ever pass again */
 	bool loaned; /* it has a message outside the pool */
 	bool orphaned; /* the handle is closed */
+	bool incidental; /* what is being queued is not worth a direct path */
 
 	struct sender sender;
 	struct receiver receiver;
@@ -150,6 +152,8 @@ struct riovc_channel {
 	u64 retry_delay;
 	u64 handshake_began;
 
+	/* Makes it a mere place among the watched, for something else. */
+	u32 (*proxy)(const struct riovc_channel *channel);
 	struct list_head node; /* in set->all */
 	struct list_head signalled;
 	struct list_head refused;
@@ -185,6 +189,9 @@ static inline void channel_signal(struct riovc_channel *channel, u8 events)
 {
 	struct channel_set *set = channel->set;
 
+	if (unlikely(channel->listener))
+		timer_by(&channel->engine->timers, channel->listener,
+			 channel->engine->now);
 	if (channel->awaited & events) {
 		channel->awaited = 0;
 		set->wake = true;

@@ -73,7 +73,8 @@ inline void sender_queue(struct riovc_channel *channel,
 	channel->stats[RIOVC_STAT_BYTES_SENT] += length;
 	if (unlikely(length > RIOVC_PAYLOAD_MAX ||
 		     channel->direct.outlets[RIOVC_LANDING_FRAMES].state ==
-			     OUTLET_UNASKED))
+			     OUTLET_UNASKED) &&
+	    !channel->incidental)
 		direct_want(channel, message);
 }
 
