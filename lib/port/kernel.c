@@ -173,6 +173,7 @@ static const struct port_ops kernel_ops = {
 	.wake = kernel_wake,
 	.arm = kernel_arm,
 	.now = port_monotonic_now,
+	.open_sibling = port_open_by_number,
 	.close = kernel_close,
 };
 

@@ -352,6 +352,7 @@ static const struct port_ops memory_ops = {
 	.wake = memory_wake,
 	.arm = memory_arm,
 	.now = port_monotonic_now,
+	.open_sibling = port_open_by_number,
 	.close = memory_close,
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Choosing a port, and what its kinds share. */
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -34,6 +35,18 @@ int port_call(struct port *port, u32 command, void *argument)
 	if (error == -ENODEV)
 		return fail(error, "the mport is gone");
 	return fail(error, "the driver refused: %s", strerror(-error));
+}
+
+int port_open_by_number(struct port *port, struct port **sibling)
+{
+	struct riovc_info info = {};
+	const int error = port_call(port, RIOVC_IOC_INFO, &info);
+	char number[16];
+
+	if (error)
+		return error;
+	snprintf(number, sizeof(number), "%u", info.mport);
+	return port_open(number, sibling);
 }
 
 u64 port_monotonic_now(struct port *port)

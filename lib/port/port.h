@@ -66,6 +66,8 @@ struct port_ops {
 	int (*arm)(struct port *port);
 	/* Monotonic, in nanoseconds. */
 	u64 (*now)(struct port *port);
+	/* A second port on the same mport. It sets the last error. */
+	int (*open_sibling)(struct port *port, struct port **sibling);
 	void (*close)(struct port *port);
 };
 
@@ -86,6 +88,7 @@ int port_call(struct port *port, u32 command, void *argument);
 int port_kernel_open(const char *mport, struct port **port);
 int port_memory_open(const char *socket_path, const char *mport,
 		     struct port **port);
+int port_open_by_number(struct port *port, struct port **sibling);
 u64 port_monotonic_now(struct port *port);
 
 /* Is there an in-memory fabric, at $RIOVC_RUNDIR/fabric? If so, its path. */

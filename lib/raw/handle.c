@@ -11,14 +11,16 @@ _Static_assert(RIOVC_RAW_POSTED == RIOVC_WRITE_POSTED, "one value");
 _Static_assert(RIOVC_RAW_ACK_LAST == RIOVC_WRITE_LAST, "one value");
 _Static_assert(RIOVC_RAW_ACK_ALL == RIOVC_WRITE_ALL, "one value");
 
-int riovc_raw_open(const char *mport, struct riovc_raw **result)
+int raw_open_on(struct port *port, struct riovc_raw **result)
 {
 	struct riovc_raw *raw = calloc(1, sizeof(*raw));
 	int error;
 
-	if (!raw)
+	if (!raw) {
+		port->ops->close(port);
 		return fail_memory();
-	error = raw_queue_open(&raw->queue, mport);
+	}
+	error = raw_queue_open_on(&raw->queue, port);
 	if (error) {
 		free(raw);
 		return error;
@@ -27,6 +29,13 @@ int riovc_raw_open(const char *mport, struct riovc_raw **result)
 	pthread_mutex_init(&raw->copy_lock, NULL);
 	*result = raw;
 	return 0;
+}
+
+int riovc_raw_open(const char *mport, struct riovc_raw **raw)
+{
+	struct port *port;
+
+	return port_open(mport, &port) ?: raw_open_on(port, raw);
 }
 
 void riovc_raw_close(struct riovc_raw *raw)

@@ -38,6 +38,9 @@ struct riovc_raw {
 	struct riovc_mem *bounce;
 };
 
+/* riovc_raw_open() on a port, which it takes over, also on failure. */
+int raw_open_on(struct port *port, struct riovc_raw **raw);
+
 /* Make @command, whose @argument starts with a region, and adopt that. */
 int raw_mem_make(struct riovc_raw *raw, u32 command, void *argument,
 		 const struct riovc_mem *like, struct riovc_mem **result);

@@ -10,10 +10,16 @@
 
 int raw_queue_open(struct raw_queue *queue, const char *mport)
 {
-	int error = port_open(mport, &queue->port);
+	struct port *port;
 
-	if (error)
-		return error;
+	return port_open(mport, &port) ?: raw_queue_open_on(queue, port);
+}
+
+int raw_queue_open_on(struct raw_queue *queue, struct port *port)
+{
+	int error;
+
+	queue->port = port;
 	error = port_call(queue->port, RIOVC_IOC_INFO, &queue->info);
 	if (!error && !(queue->info.features & RIOVC_FEATURE_RAW))
 		error = fail(-EOPNOTSUPP,

@@ -33,6 +33,8 @@ struct raw_wait {
 };
 
 int raw_queue_open(struct raw_queue *queue, const char *mport);
+/* Takes over @port, also on failure. */
+int raw_queue_open_on(struct raw_queue *queue, struct port *port);
 void raw_queue_close(struct raw_queue *queue);
 
 /* These take the lock themselves. */

@@ -23,6 +23,7 @@ struct virtual_port {
 	struct virtual_rig *rig;
 	struct list_head entry;
 	struct board_file file; /* closed once killed */
+	struct riovc_caller caller;
 	struct virtual_region **regions; /* by index, once there is one */
 	u8 *memory; /* NULL until RIOVC_IOC_SETUP */
 	size_t memory_size;

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/error.h"
 #include "sim/virtual/internal.h"
 
 static struct virtual_port *enter_kernel(struct port *base)
@@ -166,6 +167,17 @@ static void virtual_close(struct port *base)
 	free_if_unused(port);
 }
 
+static struct port *open_port(struct virtual_rig *rig, struct board *board,
+			      const struct riovc_caller *caller);
+
+static int virtual_open_sibling(struct port *base, struct port **sibling)
+{
+	struct virtual_port *port = enter_kernel(base);
+
+	*sibling = open_port(port->rig, port->file.board, &port->caller);
+	return *sibling ? 0 : fail(-ENODEV, "the mport is gone");
+}
+
 static const struct port_ops virtual_port_ops = {
 	.call = virtual_call,
 	.map = virtual_map,
@@ -180,23 +192,36 @@ static const struct port_ops virtual_port_ops = {
 	.wake = virtual_wake,
 	.arm = virtual_arm,
 	.now = virtual_clock,
+	.open_sibling = virtual_open_sibling,
 	.close = virtual_close,
 };
 
-struct port *virtual_port_as(struct virtual_rig *rig, const char *node, u32 uid)
+static struct port *open_port(struct virtual_rig *rig, struct board *board,
+			      const struct riovc_caller *caller)
 {
-	const struct riovc_caller caller = { .uid = uid, .privileged = !uid };
 	struct virtual_port *port = calloc(1, sizeof(*port));
 
-	if (!port || board_open(virtual_board(rig, node), &port->file, &caller))
-		virtual_fail(rig, "cannot open a port on %s", node);
-
+	if (!port || board_open(board, &port->file, caller)) {
+		free(port);
+		return NULL;
+	}
+	port->caller = *caller;
 	port->port = (struct port){ .ops = &virtual_port_ops, .fd = -1 };
 	port->file.pid = getpid();
 	port->rig = rig;
 	port->turn_at = PORT_NEVER;
 	list_add_tail(&port->entry, &rig->ports);
 	return &port->port;
+}
+
+struct port *virtual_port_as(struct virtual_rig *rig, const char *node, u32 uid)
+{
+	const struct riovc_caller caller = { .uid = uid, .privileged = !uid };
+	struct port *port = open_port(rig, virtual_board(rig, node), &caller);
+
+	if (!port)
+		virtual_fail(rig, "cannot open a port on %s", node);
+	return port;
 }
 
 struct port *virtual_port(struct virtual_rig *rig, const char *node)

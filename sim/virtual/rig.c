@@ -259,17 +259,24 @@ struct virtual_rig *virtual_load(const void *image, size_t size,
 	return rig;
 }
 
+static struct virtual_process *any_process(struct virtual_rig *rig)
+{
+	struct virtual_port *port;
+
+	list_for_each_entry(port, &rig->ports, entry)
+		if (port->process.context)
+			return &port->process;
+	virtual_fail(rig, "a bare port is still open");
+}
+
 void virtual_destroy(struct virtual_rig *rig)
 {
-	struct virtual_port *port, *next;
 	u32 i;
 
 	rig->tap = NULL;
-	list_for_each_entry_safe(port, next, &rig->ports, entry) {
-		if (!port->process.context)
-			virtual_fail(rig, "a bare port is still open");
-		virtual_kill(&port->process);
-	}
+	/* A process takes its other ports with it. */
+	while (!list_empty(&rig->ports))
+		virtual_kill(any_process(rig));
 	/* So that no message meets a mailbox that has just closed. */
 	for (i = 0; i < rig->node_count; i++) {
 		struct model_request request = { .command = MODEL_REMOVE };
