@@ -44,6 +44,7 @@ int context_new_on(struct riovc_context **result, struct port *port,
 	pthread_mutex_init(&context->lock, NULL);
 	context_cond_init(&context->follow);
 	context_cond_init(&context->background.resume);
+	INIT_LIST_HEAD(&context->groups);
 	INIT_LIST_HEAD(&context->channels.all);
 	INIT_LIST_HEAD(&context->channels.signalled);
 	INIT_LIST_HEAD(&context->channels.refused);
@@ -133,6 +134,7 @@ void riovc_context_free(struct riovc_context *context)
 	if (!context)
 		return;
 	background_stop(context);
+	groups_free(context);
 
 	list_for_each_entry(channel, &context->channels.all, node)
 		direct_stop(channel);

@@ -59,6 +59,7 @@ struct riovc_context {
 	pthread_mutex_t lock; /* all of the context, its channels and buffers */
 	struct engine engine;
 	struct channel_set channels;
+	struct list_head groups;
 	unsigned int port_count;
 	struct endpoint *endpoints[PORTS_MAX];
 	/* What sending used of each pool when an allocation failed, or 0. */
@@ -126,6 +127,9 @@ bool context_has_ports(const struct riovc_context *context);
 void context_cond_init(pthread_cond_t *cond);
 void context_sleep(struct riovc_context *context, pthread_cond_t *cond,
 		   u64 until);
+
+/* lib/group/handle.c */
+void groups_free(struct riovc_context *context);
 
 /* background.c */
 int background_start(struct riovc_context *context);
