@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <common/parts.h>
+#include <common/steer.h>
 #include <riovc/mport.h>
 
 #include "tools/rioctl/channel.h"
@@ -15,6 +16,7 @@
 
 #define DAY_MS 86400000ULL
 #define PATIENCE_MS 1000
+#define AGENT_PATIENCE_MS 5000
 #define WINDOW_MAX 4096
 #define WAKE_FRAMES_MAX 2048
 #define PATH_AUTO 0
@@ -86,6 +88,16 @@ int channel_check_name(const char *name)
 			RIOVC_NAME_SIZE - 1, length);
 }
 
+static int refuse_outsider(const struct plan_channel *entry, const char *more)
+{
+	return complain(
+		STATUS_USAGE,
+		"%s:%u puts '%s' between %s and %s, but this is %s; choose an end with -n%s",
+		target.plan->source, entry->line, entry->name,
+		entry->ends[0]->name, entry->ends[1]->name, target.local->name,
+		more);
+}
+
 static int follow_plan(struct channel_end *end, bool need_peer)
 {
 	const struct plan_channel *entry = NULL;
@@ -108,14 +120,12 @@ static int follow_plan(struct channel_end *end, bool need_peer)
 	if (!need_peer)
 		return STATUS_DONE;
 	peer = plan_channel_peer(entry, target_local_node());
-	if (!peer)
-		return complain(
-			STATUS_USAGE,
-			"%s:%u puts '%s' between %s and %s, but this is %s; choose an end with -n",
-			target.plan->source, entry->line, entry->name,
-			entry->ends[0]->name, entry->ends[1]->name,
-			target.local->name);
-	end->peer = (int)peer->id;
+	if (peer)
+		end->peer = (int)peer->id;
+	else if (end->steered)
+		end->spare_for = entry;
+	else
+		return refuse_outsider(entry, "");
 	return STATUS_DONE;
 }
 
@@ -169,7 +179,7 @@ static struct strays count_strays(void)
 }
 
 /* Returns 0 or a negative errno. */
-static int open_with(struct channel_end *end, struct riovc_options *options)
+static int new_context(struct channel_end *end, struct riovc_options *options)
 {
 	const struct {
 		enum riovc_option option;
@@ -199,28 +209,64 @@ static int open_with(struct channel_end *end, struct riovc_options *options)
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 	error = riovc_context_new(&end->context, target.local->number, options);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (error)
-		return error;
-
-	error = riovc_open(end->context, end->name, end->peer, options,
-			   &end->channel);
-	if (error)
-		riovc_context_free(end->context);
 	return error;
 }
 
-int channel_open(struct channel_end *end, const char *name, const char *peer,
-		 const char *counterpart)
+void channel_init(struct channel_end *end, const char *name,
+		  const char *counterpart)
 {
-	struct riovc_options *options;
-	int status = STATUS_DONE;
-
 	*end = (struct channel_end){
 		.name = name,
 		.counterpart = counterpart,
 		.peer = RIOVC_PEER_ANY,
 		.say_waiting = isatty(STDERR_FILENO) && !globals.json,
 	};
+}
+
+int channel_start(struct channel_end *end,
+		  int (*attach)(struct channel_end *end,
+				struct riovc_options *options))
+{
+	struct riovc_options *options;
+	int error = riovc_options_new(&options);
+
+	if (error)
+		return library_status(error);
+	label_peer(end);
+	end->strays = count_strays().count;
+
+	error = new_context(end, options);
+	if (!error) {
+		error = attach(end, options);
+		if (error)
+			riovc_context_free(end->context);
+	}
+	if (error)
+		message_print("cannot open '%s' on %s: %s", end->name,
+			      target.local->name, riovc_last_error());
+	riovc_options_free(options);
+	end->opened_ns = clock_ns();
+	return error ? STATUS_FAILED : STATUS_DONE;
+}
+
+static int attach_channel(struct channel_end *end,
+			  struct riovc_options *options)
+{
+	int error = 0;
+
+	if (end->steered && end->peer != RIOVC_PEER_ANY)
+		error = riovc_options_set(options, RIOVC_OPT_DEFAULT_PEER,
+					  end->peer);
+	return error ?:
+		       riovc_open(end->context, end->name,
+				  end->steered ? RIOVC_PEER_ANY : end->peer,
+				  options, &end->channel);
+}
+
+static int open_towards(struct channel_end *end, const char *peer)
+{
+	int status = STATUS_DONE;
+
 	if (peer)
 		status = target_refuse_multicast(peer) ?:
 				 target_parse_peer(peer, &end->peer);
@@ -235,18 +281,22 @@ int channel_open(struct channel_end *end, const char *name, const char *peer,
 			STATUS_USAGE,
 			"the peer is this mport, %s; choose the local end with -n",
 			target.local->name);
-	label_peer(end);
-	end->strays = count_strays().count;
+	return channel_start(end, attach_channel);
+}
 
-	status = library_status(riovc_options_new(&options));
-	if (status)
-		return status;
-	if (open_with(end, options))
-		status = complain(STATUS_FAILED, "cannot open '%s' on %s: %s",
-				  name, target.local->name, riovc_last_error());
-	riovc_options_free(options);
-	end->opened_ns = clock_ns();
-	return status;
+int channel_open(struct channel_end *end, const char *name, const char *peer,
+		 const char *counterpart)
+{
+	channel_init(end, name, counterpart);
+	return open_towards(end, peer);
+}
+
+int channel_open_steered(struct channel_end *end, const char *name,
+			 const char *peer, const char *counterpart)
+{
+	channel_init(end, name, counterpart);
+	end->steered = !peer;
+	return open_towards(end, peer);
 }
 
 void channel_free(struct channel_end *end)
@@ -271,6 +321,11 @@ static char *advise(const struct channel_end *end)
 		return format_text(
 			"a node that called uses another mailbox than %u; 'rioctl mport set --mailbox' must give all the same",
 			strays.mailbox);
+	if (end->spare_for)
+		return format_text(
+			"the plan puts it between %s and %s, so this is a spare until 'rioctl vc move' brings an end here",
+			end->spare_for->ends[0]->name,
+			end->spare_for->ends[1]->name);
 	if (end->peer == RIOVC_PEER_ANY)
 		return format_text("its 'rioctl %s' must name this node",
 				   end->counterpart);
@@ -291,36 +346,63 @@ static int explain_wait(const struct channel_end *end, bool timed_out)
 		message_print("'%s': no peer came within %g s; %s", end->name,
 			      seconds, advice);
 	else
-		message_print("'%s': %s did not open its end within %g s; %s",
-			      end->name, end->peer_label, seconds, advice);
+		message_print("'%s': %s did not %s within %g s; %s", end->name,
+			      end->peer_label,
+			      end->channel ? "open its end" : "join", seconds,
+			      advice);
 	free(advice);
 	return timed_out ? STATUS_FAILED : STATUS_DONE;
 }
 
-int channel_check_peer(struct channel_end *end)
+void channel_learn_peer(struct channel_end *end)
 {
-	u64 waited_ms;
-	s64 peer;
+	const s64 peer = riovc_stat(end->channel, RIOVC_STAT_PEER);
 
-	if (end->connected)
-		return STATUS_DONE;
-	peer = riovc_stat(end->channel, RIOVC_STAT_PEER);
-	if (peer >= 0) {
+	if (peer >= 0 && peer != end->peer) {
 		end->peer = (int)peer;
 		label_peer(end);
 	}
-	end->connected = channel_stat(end, RIOVC_STAT_STATE) >= RIOVC_NM ||
-			 channel_stat(end, RIOVC_STAT_MESSAGES_RECEIVED) ||
-			 channel_stat(end, RIOVC_STAT_RESETS);
-	if (end->connected)
-		return STATUS_DONE;
+}
 
-	waited_ms = (clock_ns() - end->opened_ns) / NSEC_PER_MSEC;
+static bool has_agent(void)
+{
+	char *socket = format_text(STEER_SOCKET,
+				   getenv("RIOVC_RUNDIR") ?: STEER_RUNDIR,
+				   target.local->id);
+	const bool found = !access(socket, F_OK);
+
+	free(socket);
+	return found;
+}
+
+int channel_check_wait(struct channel_end *end)
+{
+	const u64 waited_ms = (clock_ns() - end->opened_ns) / NSEC_PER_MSEC;
+
+	/* With no daemon this is the wrong node, and would wait for ever. */
+	if (end->spare_for && timeout_ms == UNSET && !end->had_agent) {
+		end->had_agent = has_agent();
+		if (!end->had_agent && waited_ms >= AGENT_PATIENCE_MS)
+			return refuse_outsider(
+				end->spare_for,
+				", or run riovcd here to wait as a spare");
+	}
 	if (waited_ms < timeout_ms &&
 	    (!end->say_waiting || waited_ms < PATIENCE_MS))
 		return STATUS_DONE;
 	end->say_waiting = false;
 	return explain_wait(end, waited_ms >= timeout_ms);
+}
+
+int channel_check_peer(struct channel_end *end)
+{
+	if (end->connected)
+		return STATUS_DONE;
+	channel_learn_peer(end);
+	end->connected = channel_stat(end, RIOVC_STAT_STATE) >= RIOVC_NM ||
+			 channel_stat(end, RIOVC_STAT_MESSAGES_RECEIVED) ||
+			 channel_stat(end, RIOVC_STAT_RESETS);
+	return end->connected ? STATUS_DONE : channel_check_wait(end);
 }
 
 int channel_wait(struct channel_end *end)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* One end of a channel, as `vc` and `perf` set it up. */
+/* One end of a channel, as `vc` and `perf` set it up, or of a group. */
 #ifndef RIOCTL_CHANNEL_H
 #define RIOCTL_CHANNEL_H
 
@@ -17,6 +17,7 @@
 #define CHANNEL_TICK_MS 200
 
 struct json_object;
+struct plan_channel;
 
 struct channel_end {
 	struct riovc_context *context;
@@ -26,9 +27,13 @@ struct channel_end {
 	u64 opened_ns;
 	u64 strays; /* the mport's rx_wrong_mailbox drops before that */
 	int peer; /* its id, or RIOVC_PEER_ANY until it is known */
+	bool steered; /* the HOST may choose another peer */
+	/* The plan's entry, if that leaves this node out. */
+	const struct plan_channel *spare_for;
+	bool had_agent; /* looked for only by a spare */
 	bool connected; /* now or earlier */
 	bool say_waiting; /* if the peer is slow to come */
-	char peer_label[80];
+	char peer_label[256];
 };
 
 extern const struct setting channel_settings[];
@@ -41,12 +46,28 @@ int channel_check_name(const char *name);
 /* On the chosen mport. With no @peer, the plan's entry for @name decides. */
 int channel_open(struct channel_end *end, const char *name, const char *peer,
 		 const char *counterpart);
+/* The same, but with no @peer the HOST decides, and the plan until it does. */
+int channel_open_steered(struct channel_end *end, const char *name,
+			 const char *peer, const char *counterpart);
+/*
+ * For an end that is no single channel: channel_init(), and then have @attach
+ * open something in the new context. That returns 0 or a negative errno.
+ */
+void channel_init(struct channel_end *end, const char *name,
+		  const char *counterpart);
+int channel_start(struct channel_end *end,
+		  int (*attach)(struct channel_end *end,
+				struct riovc_options *options));
 /* Unless the channel was shut down, the peer takes this for a crash. */
 void channel_free(struct channel_end *end);
 
 /* Learn who the peer is. Fails if --timeout has passed without one. */
 int channel_check_peer(struct channel_end *end);
-/* The same, but it waits for one. */
+/* The second half of that, for a peer that is known to be missing. */
+int channel_check_wait(struct channel_end *end);
+/* Learn who the peer is now, as a move changes it. */
+void channel_learn_peer(struct channel_end *end);
+/* As channel_check_peer(), but it waits for one. */
 int channel_wait(struct channel_end *end);
 /* How long a silent peer still counts as alive, in milliseconds. */
 int channel_peer_timeout(void);

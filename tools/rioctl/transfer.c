@@ -63,20 +63,6 @@ static void catch_signals(void)
 	set_timer(CHANNEL_TICK_MS);
 }
 
-static void count_acknowledged(struct transfer *transfer)
-{
-	if (!transfer->sending)
-		return;
-	transfer->bytes = channel_stat(&transfer->end, RIOVC_STAT_BYTES_ACKED);
-	transfer->messages = channel_stat(&transfer->end,
-					  RIOVC_STAT_MESSAGES_ACKED);
-}
-
-static const char *state_name(const struct transfer *transfer)
-{
-	return riovc_state_name(channel_stat(&transfer->end, RIOVC_STAT_STATE));
-}
-
 static void log_report(const struct transfer *transfer, const char *event)
 {
 	const struct channel_end *end = &transfer->end;
@@ -85,18 +71,11 @@ static void log_report(const struct transfer *transfer, const char *event)
 
 	put_text(record, "event", event);
 	put_text(record, "name", end->name);
-	put_text(record, "state", state_name(transfer));
+	put_text(record, "state", transfer->state);
 	put_real(record, "seconds", (double)elapsed_ns / NSEC_PER_SEC);
 	put_number(record, "bytes", transfer->bytes);
 	put_number(record, "messages", transfer->messages);
-	put_number(record, "retransmits",
-		   channel_stat(end, RIOVC_STAT_RETRANSMITS));
-	put_number(record, "congestions",
-		   channel_stat(end, RIOVC_STAT_CONGESTIONS));
-	put_number(record, "duplicates",
-		   channel_stat(end, RIOVC_STAT_DROPS_DUPLICATE));
-	put_number(record, "acks", channel_stat(end, RIOVC_STAT_ACKS));
-	channel_put_path(end, record);
+	transfer->carrier->describe(transfer, record);
 	message_set_transient(NULL);
 	print_line(stderr, record);
 }
@@ -109,20 +88,18 @@ static void draw_progress(const struct transfer *transfer, u64 interval_ns)
 	char *line, *escaped;
 
 	if (end->connected)
-		line = format_text(
-			"%s %s: %-4s %9.1f MiB %7.1f MiB/s  %" PRIu64 " %s",
-			transfer->sending ? "to" : "from", end->peer_label,
-			state_name(transfer),
-			(double)transfer->bytes / mebibyte,
-			(double)moved / mebibyte * NSEC_PER_SEC /
-				(double)interval_ns,
-			channel_stat(end, transfer->sending ?
-						  RIOVC_STAT_RETRANSMITS :
-						  RIOVC_STAT_DROPS_DUPLICATE),
-			transfer->sending ? "retransmitted" : "duplicates");
+		line = format_text("%s %s: %-4s %9.1f MiB %7.1f MiB/s",
+				   transfer->sending ? "to" : "from",
+				   end->peer_label, transfer->state,
+				   (double)transfer->bytes / mebibyte,
+				   (double)moved / mebibyte * NSEC_PER_SEC /
+					   (double)interval_ns);
 	else
 		line = format_text("waiting for %s to open '%s'",
 				   end->peer_label, end->name);
+	if (end->connected && transfer->repeats != UNSET)
+		append(&line, "  %" PRIu64 " %s", transfer->repeats,
+		       transfer->sending ? "retransmitted" : "duplicates");
 	escaped = escape_text(line, true);
 	message_set_transient(escaped);
 	free(escaped);
@@ -134,7 +111,7 @@ static void report_progress(struct transfer *transfer)
 	const u64 now_ns = clock_ns();
 	const u64 interval_ns = now_ns - transfer->reported_ns;
 
-	count_acknowledged(transfer);
+	transfer->carrier->update(transfer);
 	if (transfer->on_terminal) {
 		/* A job in the background leaves the prompt alone. */
 		if (progress || tcgetpgrp(STDERR_FILENO) == getpgrp())
@@ -157,7 +134,7 @@ int transfer_tick(struct transfer *transfer)
 				     "stopped by SIG%s",
 				     sigabbrev_np(fatal_signal));
 	if (!transfer->end.connected) {
-		const int status = channel_check_peer(&transfer->end);
+		const int status = transfer->carrier->check_peers(transfer);
 
 		if (status)
 			return status;
@@ -191,33 +168,28 @@ int transfer_fail(struct transfer *transfer, int status, const char *format,
 	vsnprintf(cause, sizeof(cause), format, arguments);
 	va_end(arguments);
 
-	count_acknowledged(transfer);
+	transfer->carrier->update(transfer);
 	if (!transfer->sending)
 		return complain(
 			status,
 			"'%s': %s; the output is incomplete, at %" PRIu64
 			" bytes",
 			end->name, cause, transfer->bytes);
+	if (transfer->in_doubt == UNSET)
+		return complain(
+			status,
+			"'%s': %s; %" PRIu64
+			" bytes were sent, which may not all have arrived",
+			end->name, cause, transfer->bytes);
 	return complain(status,
 			"'%s': %s; %" PRIu64
 			" bytes are known to have arrived, and %" PRIu64
 			" more are in doubt",
-			end->name, cause, transfer->bytes,
-			channel_stat(end, RIOVC_STAT_BYTES_SENT) -
-				transfer->bytes);
+			end->name, cause, transfer->bytes, transfer->in_doubt);
 }
 
 int transfer_broken(struct transfer *transfer, int error)
 {
-	const char *peer = transfer->end.peer_label;
-
-	if (error == -EPIPE)
-		return transfer_fail(transfer, STATUS_FAILED,
-				     "%s closed its end early", peer);
-	if (error == -ECONNRESET)
-		return transfer_fail(
-			transfer, STATUS_FAILED,
-			"the end on %s died, restarted or fell silent", peer);
 	if (error == -ENODEV)
 		return transfer_fail(transfer, STATUS_FAILED,
 				     "the mport %s is gone",
@@ -230,9 +202,7 @@ int transfer_run(struct transfer *transfer, const char *name, const char *peer,
 {
 	const int data_fd = transfer->sending ? STDIN_FILENO : STDOUT_FILENO;
 	int status = target_choose_mport() ?:
-			     channel_open(&transfer->end, name, peer,
-					  transfer->sending ? "vc recv" :
-							      "vc send");
+			     transfer->carrier->open(transfer, name, peer);
 
 	if (status)
 		return status;
@@ -248,7 +218,7 @@ int transfer_run(struct transfer *transfer, const char *name, const char *peer,
 	set_timer(0);
 
 	message_set_transient(NULL);
-	count_acknowledged(transfer);
+	transfer->carrier->update(transfer);
 	if (summary || progress)
 		log_report(transfer, status ? "failed" : "done");
 	channel_free(&transfer->end);

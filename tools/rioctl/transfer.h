@@ -1,18 +1,37 @@
 /* SPDX-License-Identifier: MIT */
-/* What `vc send` and `vc recv` share: signals, progress and the last words. */
+/* What the verbs `send` and `recv` share: signals, progress and last words. */
 #ifndef RIOCTL_TRANSFER_H
 #define RIOCTL_TRANSFER_H
 
 #include "tools/rioctl/segments.h"
 
+struct transfer;
+
+/* A channel or a group. */
+struct carrier {
+	int (*open)(struct transfer *transfer, const char *name,
+		    const char *peer);
+	/* Set end.connected, or fail if --timeout has passed. */
+	int (*check_peers)(struct transfer *transfer);
+	/* Bring the transfer's figures, and end.peer_label, up to date. */
+	void (*update)(struct transfer *transfer);
+	/* Add its own keys to a report. */
+	void (*describe)(const struct transfer *transfer,
+			 struct json_object *record);
+};
+
 struct transfer {
+	const struct carrier *carrier;
 	struct channel_end end;
 	struct segments segments;
 	bool sending;
 	/* Written out by a receiver; acknowledged to a sender. */
 	u64 bytes;
 	u64 messages;
+	u64 in_doubt; /* bytes; UNSET if the carrier counts them all as sent */
 	/* For the progress report. */
+	const char *state;
+	u64 repeats; /* frames sent again or received twice, or UNSET */
 	bool on_terminal;
 	u64 started_ns;
 	u64 reported_ns;
@@ -23,7 +42,7 @@ extern const struct setting transfer_settings[];
 extern const struct verb vc_send_verb;
 extern const struct verb vc_recv_verb;
 
-/* Open the channel, call @move, and free the channel. */
+/* Open the carrier, call @move, and free the carrier. */
 int transfer_run(struct transfer *transfer, const char *name, const char *peer,
 		 int (*move)(struct transfer *transfer));
 
@@ -41,5 +60,12 @@ __printf(3, 4) int transfer_fail(struct transfer *transfer, int status,
 				 const char *format, ...);
 /* The same for an @error of the library. */
 int transfer_broken(struct transfer *transfer, int error);
+
+extern const struct carrier vc_carrier;
+
+/* As transfer_broken(), with the errors that are about a channel's peer. */
+int vc_broken(struct transfer *transfer, int error);
+/* What the HOST has done to this end, as a clause; else NULL. */
+const char *vc_fate(const struct transfer *transfer);
 
 #endif

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* rioctl vc recv. */
-#include <fcntl.h>
-#include <poll.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "tools/rioctl/message.h"
-#include "tools/rioctl/transfer.h"
+#include "tools/rioctl/pump.h"
 
 static const char *peer;
 
@@ -15,43 +14,17 @@ static const struct setting recv_settings[] = {
 	{}
 };
 
-static int output_failed(struct transfer *transfer)
-{
-	return transfer_fail(transfer, STATUS_FAILED,
-			     "cannot write to standard output: %m");
-}
-
-/* Buffers go back as soon as they are written, since that returns credit. */
-static int write_batch(struct transfer *transfer)
-{
-	struct segments *output = &transfer->segments;
-
-	segments_advance(output, 0);
-	for (;;) {
-		const int status = transfer_tick(transfer);
-		ssize_t bytes;
-
-		if (output->done) {
-			transfer->messages += output->done;
-			riovc_release_batch(output->bufs, output->done);
-			segments_shift(output, output->done);
-		}
-		if (status || !output->count)
-			return status;
-
-		bytes = segments_write(output, STDOUT_FILENO);
-		if (bytes >= 0)
-			transfer->bytes += bytes;
-		else if (!transfer_may_retry(STDOUT_FILENO, POLLOUT))
-			return output_failed(transfer);
-	}
-}
-
 static int finish(struct transfer *transfer)
 {
-	/* A network file system may report a full disk only at a close. */
-	if (close(dup(STDOUT_FILENO)) && errno != EINTR)
-		return output_failed(transfer);
+	const int status = pump_sync_output(transfer, STDOUT_FILENO);
+
+	if (status)
+		return status;
+	if (vc_fate(transfer))
+		message_print("'%s': %s; all %" PRIu64
+			      " bytes that came here are written",
+			      transfer->end.name, vc_fate(transfer),
+			      transfer->bytes);
 
 	/* The output is whole, even if the sender never hears our answer. */
 	riovc_shutdown(transfer->end.channel, channel_peer_timeout());
@@ -71,25 +44,22 @@ static int receive_output(struct transfer *transfer)
 		if (count == -EPIPE)
 			return finish(transfer);
 		if (count < 0 && count != -ETIMEDOUT)
-			return transfer_broken(transfer, count);
+			return vc_broken(transfer, count);
 		output->count = max_t(int, count, 0);
-		status = write_batch(transfer);
+		status = pump_output(transfer, STDOUT_FILENO);
 	}
 	return status;
 }
 
 static int run(char **operands)
 {
-	struct transfer transfer = { .sending = false };
-	const int status = channel_check_name(operands[0]);
+	struct transfer transfer = { .carrier = &vc_carrier };
+	const int status = channel_check_name(operands[0]) ?:
+							     pump_check_output();
 
-	if (status)
-		return status;
-	/* Better said now than after a sender has been told of its arrival. */
-	if ((fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY)
-		return complain(STATUS_FAILED,
-				"standard output is not open for writing");
-	return transfer_run(&transfer, operands[0], peer, receive_output);
+	return status ?:
+			transfer_run(&transfer, operands[0], peer,
+				     receive_output);
 }
 
 const struct verb vc_recv_verb = {
@@ -97,9 +67,10 @@ const struct verb vc_recv_verb = {
 	.operands = "NAME",
 	.summary = "Copy a channel to standard output",
 	.details =
-		"It exits 0 once the sender has closed the channel, and 2 if the sender vanishes.\n"
-		"Without --from, the peer is the plan's for this channel, or else whoever names\n"
-		"this node.",
+		"It exits 0 once the sender has closed the channel, or this end is moved away or\n"
+		"deleted, and 2 if the sender vanishes. Without --from, the HOST decides the\n"
+		"peer. Until it does, the peer is the plan's for this channel, or else whoever\n"
+		"names this node. On a node that is no end, it waits as a spare.",
 	.settings = { recv_settings, channel_settings, transfer_settings },
 	.min_operands = 1,
 	.max_operands = 1,
