@@ -30,6 +30,12 @@ const struct plan_multicast *plan_multicast_by_name(const struct plan *plan,
 	return names_find(&plan->store->multicasts, name);
 }
 
+const struct plan_group *plan_group_by_name(const struct plan *plan,
+					    const char *name)
+{
+	return names_find(&plan->store->groups, name);
+}
+
 const struct plan_node *plan_channel_peer(const struct plan_channel *channel,
 					  const struct plan_node *node)
 {

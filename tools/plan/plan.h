@@ -144,9 +144,15 @@ const struct plan_channel *plan_channel_by_name(const struct plan *plan,
 						const char *name);
 const struct plan_multicast *plan_multicast_by_name(const struct plan *plan,
 						    const char *name);
+const struct plan_group *plan_group_by_name(const struct plan *plan,
+					    const char *name);
 /* The end that is not @node, or NULL if @node is neither. */
 const struct plan_node *plan_channel_peer(const struct plan_channel *channel,
 					  const struct plan_node *node);
+
+/* Whether programs can open @group. A plan loads even if they cannot. */
+int plan_check_group(const struct plan *plan, const struct plan_group *group,
+		     struct plan_error *error);
 
 /* What the link on a port leads to, or NULL. */
 const struct plan_port *plan_far_end(const struct plan_node *node, u32 port);

@@ -106,13 +106,32 @@ void audited_plan_close(struct audited_plan *audited)
 	plan_free(audited->plan);
 }
 
+/* They do not bear on the tables, so they stop no apply. */
+static void audit_groups(const struct plan *plan, struct json_object *findings)
+{
+	for (u32 i = 0; i < plan->group_count; i++) {
+		struct plan_error error;
+		const struct riovc_finding finding = {
+			.id = "unusable-group",
+			.where = plan->groups[i].name,
+			.evidence = error.text,
+			.next = "Change the group or its multicast in the plan.",
+		};
+
+		if (plan_check_group(plan, &plan->groups[i], &error))
+			findings_add(&finding, findings);
+	}
+}
+
 int fabric_check_offline(const char *path)
 {
 	struct audited_plan audited;
 	int status = audited_plan_open(&audited, path);
 
-	if (!status)
+	if (!status) {
+		audit_groups(audited.plan, audited.findings);
 		status = findings_print(json_object_get(audited.findings));
+	}
 	audited_plan_close(&audited);
 	return status;
 }
