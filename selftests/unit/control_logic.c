@@ -179,7 +179,10 @@ static void reconnect(u32 id)
 	pass(100);
 }
 
-FIXTURE(fabric){};
+FIXTURE(fabric)
+{
+	char unused;
+};
 
 FIXTURE_SETUP(fabric)
 {

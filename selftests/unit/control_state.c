@@ -33,7 +33,7 @@ static const char sample[] =
 #define PE3 "- {name: pe3, part: tsi721, id: 3}\n"
 #define RANGE "channels: [{name: Range, ends: [pe1, pe2], window: 32}]\n"
 
-static char directory[] = "/tmp/riovc-state.XXXXXX", path[64];
+static char directory[32], path[64];
 static struct plan *plan;
 static struct controller controller;
 static struct state state;
@@ -96,11 +96,14 @@ static int suspend(bool suspended)
 	return vc_change(&controller, vc, &intent);
 }
 
-FIXTURE(file){};
+FIXTURE(file)
+{
+	char unused;
+};
 
 FIXTURE_SETUP(file)
 {
-	REQUIRE(mkdtemp(directory));
+	REQUIRE(mkdtemp(strcpy(directory, "/tmp/riovc-state.XXXXXX")));
 	snprintf(path, sizeof(path), "%s/" STATE_FILE, directory);
 }
 
@@ -170,7 +173,7 @@ TEST_F(file, any_cut_or_changed_byte_is_refused_and_left)
 		ASSERT_EQ(REFUSED, start(NODES PE3 RANGE));
 		ASSERT_TRUE(file_is(sample, i));
 
-		memcpy(text, sample, size);
+		memcpy(text, sample, sizeof(text));
 		text[i] ^= 2;
 		write_file(text, size);
 		ASSERT_EQ(REFUSED, start(NODES PE3 RANGE));
