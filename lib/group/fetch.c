@@ -163,8 +163,6 @@ bool fetch_continue(struct member *member)
 		fetch->position += record_size(message->length);
 		fetch->asked = false;
 		message->flags = MBLK_HELD;
-		message->weight = DIV_ROUND_UP(max_t(u32, message->length, 1),
-					       RIOVC_PAYLOAD_MAX);
 		inbox_add(member, message);
 	}
 	if (fetch->acked != fetch->position && channel_can_queue(side))

@@ -48,6 +48,7 @@ struct session {
 	struct riovc_channel *side;
 	struct reader reader;
 	u64 messages_end; /* the stream's count, after the last that was no note */
+	u32 withheld; /* of the stream's credit, until the round ends */
 	bool greeted; /* by us */
 	bool heard; /* its NOTE_HELLO, and agreed with it */
 	bool refused;
@@ -57,11 +58,31 @@ struct session {
 	bool broken; /* for want of memory */
 };
 
+/* A sender's part in the rounds. */
+struct share {
+	u32 taken; /* messages */
+	u8 interest; /* rounds for which it may still have some waiting */
+	u8 excused; /* rounds that do not wait for it */
+	u8 failures; /* rounds in a row that have waited in vain */
+};
+
+struct round {
+	struct timer timer;
+	u64 behind; /* members that it waits for */
+	u64 began;
+	u64 due;
+	u64 frames;
+	u64 frame_time;
+	bool paced;
+	bool holding;
+};
+
 struct member {
 	struct riovc_group *group;
 	struct timer timer;
 	struct session session;
 	struct inbox inbox;
+	struct share share;
 	u64 bit;
 	u32 sessions; /* that have ended */
 	int id;
@@ -133,6 +154,7 @@ struct riovc_group {
 	u64 losses_untold; /* have gone without messages */
 	bool loss_by_death;
 
+	struct round round;
 	struct ring ring;
 	struct writer writer;
 	struct fetch fetch;
@@ -166,6 +188,11 @@ static inline void member_defer(struct member *member, u64 delay)
 	struct engine *engine = &member->group->context->engine;
 
 	timer_by(&engine->timers, &member->timer, engine->now + delay);
+}
+
+static inline u32 frames_in(const struct riovc_buf *message)
+{
+	return DIV_ROUND_UP(max_t(u32, message->length, 1), RIOVC_PAYLOAD_MAX);
 }
 
 static inline bool channel_can_queue(const struct riovc_channel *channel)
@@ -209,6 +236,11 @@ void inbox_end(struct member *member, enum ending ending);
 void inbox_purge(struct member *member);
 int group_can_receive(const struct riovc_group *group);
 s64 group_next_length(struct riovc_group *group);
+
+/* round.c */
+/* The application takes @message. This may keep its credit for a while. */
+void round_count(struct member *member, struct riovc_buf *message);
+void round_fire(struct timer *timer);
 
 /* send.c */
 /* As can_send(). */

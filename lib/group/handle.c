@@ -67,6 +67,7 @@ static void group_free(struct riovc_group *group)
 	for_each_member(member, group, group->others)
 		member_destroy(member);
 	timer_remove(&group->context->engine.timers, &group->writer.timer);
+	timer_remove(&group->context->engine.timers, &group->round.timer);
 	ring_close(&group->ring);
 	list_del(&group->proxy.signalled);
 	list_del(&group->node);
@@ -106,6 +107,18 @@ static int add_members(struct riovc_group *group, const int *ids)
 	return 0;
 }
 
+static int add_timers(struct riovc_group *group, struct timers *timers)
+{
+	int error = timer_add(timers, &group->writer.timer, writer_fire);
+
+	if (error)
+		return error;
+	error = timer_add(timers, &group->round.timer, round_fire);
+	if (error)
+		timer_remove(timers, &group->writer.timer);
+	return error;
+}
+
 static int group_new(struct riovc_context *context, const char *name,
 		     unsigned int count, unsigned int flags, u32 port,
 		     struct riovc_group **result)
@@ -113,8 +126,7 @@ static int group_new(struct riovc_context *context, const char *name,
 	struct riovc_group *group =
 		calloc(1, sizeof(*group) + count * sizeof(*group->members));
 
-	if (!group || timer_add(&context->engine.timers, &group->writer.timer,
-				writer_fire)) {
+	if (!group || add_timers(group, &context->engine.timers)) {
 		free(group);
 		return fail_memory();
 	}

@@ -319,7 +319,8 @@ static void see_off(struct member *member)
 		set_state(member, &group->left);
 	/* Its last NOTE_ACK follows them, and is worth waiting for if it can come. */
 	if (!(group->writer.owing & member->bit) ||
-	    stream->receiver.used >= stream->receiver.window)
+	    stream->receiver.used - member->session.withheld >=
+		    stream->receiver.window)
 		give_up(member, false);
 }
 

@@ -21,7 +21,7 @@ void inbox_add(struct member *member, struct riovc_buf *message)
 		return;
 	}
 	if (!message->owner)
-		member->inbox.fetched += message->weight;
+		member->inbox.fetched += frames_in(message);
 	list_add_tail(&message->node, &member->inbox.messages);
 	member->group->ready |= member->bit;
 }
@@ -106,8 +106,9 @@ static struct riovc_buf *take_message(struct member *member)
 	struct inbox *inbox = &member->inbox;
 
 	list_del(&message->node);
+	round_count(member, message);
 	if (!message->owner) {
-		inbox->fetched -= message->weight;
+		inbox->fetched -= frames_in(message);
 		if (inbox->fetched <= group->config.window / 2 &&
 		    group->fetch.position != group->fetch.end)
 			member_serve(member);
