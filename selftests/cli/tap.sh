@@ -68,7 +68,7 @@ expect() {
 	local status=0
 
 	"${@:3}" 2>stderr || status=$?
-	((status == $1)) || fail "status $status, not $1, from ${*:3}: $(<stderr)"
+	((status == $1)) || fail "status $status, not $1, from ${*:3}: $(<stderr)" || return
 	says "$2" stderr
 }
 

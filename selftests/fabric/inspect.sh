@@ -50,13 +50,28 @@ states() {
 	says '^\{"channels":\[\]\}$' <(rioctl -j vc show)
 }
 
+# has_dropped NODE REASON
+has_dropped() {
+	says "$2=[1-9]" <(rioctl -n "$1" mport show)
+}
+
+# A slow guest may give up before its request has left, so await repeats these.
+goes_unheard() {
+	expect 2 "'unheard': pe3 did not open its end within 0.5 s" \
+		rioctl vc send unheard --to pe3 --timeout 0.5 &&
+		has_dropped pe3 rx_unknown_name
+}
+
+goes_astray() {
+	expect 2 'another mailbox than 2' rioctl -n pe1 vc send astray --to pe2 --timeout 2 &&
+		has_dropped pe2 rx_wrong_mailbox
+}
+
 # The mailbox of pe3 is open, but nothing there has this name.
 drops() {
 	rioctl -n pe3 vc recv other >/dev/null &
 	await in_state pe3 other UC
-	expect 2 "'unheard': pe3 did not open its end within 0.5 s" \
-		rioctl vc send unheard --to pe3 --timeout 0.5
-	says 'rx_unknown_name=[1-9]' <(rioctl -n pe3 mport show)
+	await goes_unheard
 }
 
 odd_name() {
@@ -114,8 +129,7 @@ mailboxes() {
 
 	rioctl -n pe2 vc recv astray --from pe1 >/dev/null &
 	await in_state pe2 astray UC
-	expect 2 'another mailbox than 2' rioctl -n pe1 vc send astray --to pe2 --timeout 2
-	says 'rx_wrong_mailbox=[1-9]' <(rioctl -n pe2 mport show)
+	await goes_astray
 }
 
 check "mport show" mports

@@ -147,7 +147,7 @@ calm() {
 	local before
 
 	before=$(mport_count port_writes)
-	sleep 0.2
+	sleep 1
 	((before == $(mport_count port_writes)))
 }
 

@@ -21,6 +21,7 @@ begin() {
 	set -m
 	rioctl -n pe1 vc recv to-pe1 --stats >copy 2>received &
 	receiver=$!
+	await in_state pe1 to-pe1 UC
 	rioctl vc send to-pe1 "$@" <input 2>sent &
 	sender=$!
 	set +m
@@ -200,8 +201,16 @@ waiting_explained() {
 
 progress() {
 	rioctl -j -n pe1 vc recv to-pe1 --progress >copy 2>received &
-	script -qec '{ echo data; sleep 1.5; } | rioctl vc send to-pe1' /dev/null >terminal
-	wait $!
+	receiver=$!
+	mkfifo input
+	script -qec 'rioctl vc send to-pe1 <input' /dev/null >terminal &
+	exec 3>input
+	echo data >&3
+	await says 'to pe1: NM .* retransmitted' terminal
+	await says progress received
+	exec 3>&-
+	ends 0 $!
+	ends 0 "$receiver"
 	says $'\r''to pe1: NM .* MiB/s  0 retransmitted' terminal
 	jq -es '.[0].event == "progress" and (.[-1] | .event == "done" and .bytes == 5)' received
 }

@@ -12,13 +12,12 @@
 #include <sys/stat.h>
 #include <sys/time.h>
 
-#include <kselftest_harness.h>
-
 #include <uapi/riovc_raw.h>
 
 #include "selftests/guest/driver/genl.h"
 #include "selftests/guest/driver/raw.h"
 #include "selftests/guest/intree_modules.h"
+#include "selftests/support/harness.h"
 
 #define QUOTA_MIB 2
 

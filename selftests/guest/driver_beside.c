@@ -8,13 +8,12 @@
 #include <glob.h>
 #include <net/if.h>
 
-#include <kselftest_harness.h>
-
 #include <riovc/watch.h>
 
 #include "selftests/guest/driver/genl.h"
 #include "selftests/guest/driver/system.h"
 #include "selftests/guest/intree_cm.h"
+#include "selftests/support/harness.h"
 
 static int set_rionet(int mport, short flags)
 {

@@ -10,11 +10,10 @@
 #include <poll.h>
 #include <signal.h>
 
-#include <kselftest_harness.h>
-
 #include "selftests/guest/driver/genl.h"
 #include "selftests/guest/driver/raw.h"
 #include "selftests/guest/driver/system.h"
+#include "selftests/support/harness.h"
 
 #define PROCESSES 16
 #define EXCHANGES 20

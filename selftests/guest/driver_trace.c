@@ -5,11 +5,10 @@
  *
  * riovc-test: stock selftests/plans/mixed.yaml --cpus 1
  */
-#include <kselftest_harness.h>
-
 #include "selftests/guest/driver/genl.h"
 #include "selftests/guest/driver/raw.h"
 #include "selftests/guest/driver/system.h"
+#include "selftests/support/harness.h"
 
 #define TRACING "/sys/kernel/tracing/"
 

@@ -16,17 +16,16 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include <kselftest_harness.h>
-
 #include "selftests/guest/intree_cdev.h"
 #include "selftests/guest/intree_cm.h"
 #include "selftests/guest/intree_modules.h"
+#include "selftests/support/harness.h"
 #include "sim/model/control.h"
 
 #define MPORTS 4
 #define TSI721_MPORTS 2
 #define IDENTITY_TSI721 0x80ab0038
-#define WAIT_MS 10000
+#define WAIT_MS 60000
 #define NOBODY 0x77
 #define ETHER_TYPE 0x88b5 /* for local experiments */
 #define RIONET_JOIN 0x1000

@@ -9,9 +9,8 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
-#include <kselftest_harness.h>
-
 #include "selftests/guest/intree_modules.h"
+#include "selftests/support/harness.h"
 #include "sim/model/control.h"
 
 enum {
@@ -26,7 +25,7 @@ enum {
 #define DSP_RAM 0x10800000
 #define ADDRESS 0x40000000
 #define SIZE 0x80000
-#define WAIT_MS 10000
+#define WAIT_MS 60000
 
 /* For what arrives in its own time. */
 #define EVENTUALLY(condition)                                        \

@@ -8,11 +8,10 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
-#include <kselftest_harness.h>
-
 #include <common/parts.h>
 
 #include "selftests/guest/intree_modules.h"
+#include "selftests/support/harness.h"
 #include "sim/model/control.h"
 
 #define DEVICE "/dev/riovc_sim"

@@ -3,10 +3,10 @@
 #ifndef RIOVC_SELFTESTS_CHECK_H
 #define RIOVC_SELFTESTS_CHECK_H
 
-#include <kselftest_harness.h>
-
 #include <common/base.h>
 #include <riovc/riovc.h>
+
+#include "selftests/support/harness.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>

@@ -4,10 +4,9 @@
 #define RIOVC_VIRTUAL_TEST_H
 
 #include <inttypes.h>
-#include <kselftest_harness.h>
-
 #include "kernel/core/core.h"
 #include "lib/channel/channel.h"
+#include "selftests/support/harness.h"
 #include "selftests/support/virtual_talker.h"
 
 #define MS(n) (NSEC_PER_MSEC * (n))

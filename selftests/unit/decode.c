@@ -4,10 +4,10 @@
  *
  * riovc-test: unit -
  */
-#include <kselftest_harness.h>
-
 #include <common/base.h>
 #include <riovc/decode.h>
+
+#include "selftests/support/harness.h"
 
 #define BYTES_MAX 300
 

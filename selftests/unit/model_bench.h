@@ -11,8 +11,7 @@
 #ifndef RIOVC_SELFTESTS_MODEL_BENCH_H
 #define RIOVC_SELFTESTS_MODEL_BENCH_H
 
-#include <kselftest_harness.h>
-
+#include "selftests/support/harness.h"
 #include "sim/model/model.h"
 
 enum {

@@ -4,10 +4,9 @@
  *
  * riovc-test: unit
  */
-#include <kselftest_harness.h>
-
 #include <common/parts.h>
 
+#include "selftests/support/harness.h"
 #include "tools/plan/plan.h"
 
 FIXTURE(example)

@@ -4,8 +4,7 @@
  *
  * riovc-test: unit
  */
-#include <kselftest_harness.h>
-
+#include "selftests/support/harness.h"
 #include "tools/plan/plan.h"
 
 /* Five lines, so that what follows is on line 6. */

@@ -6,9 +6,9 @@
  *
  * riovc-test: unit -
  */
-#include <kselftest_harness.h>
-
 #include <common/parts.h>
+
+#include "selftests/support/harness.h"
 
 TEST(common_registers)
 {

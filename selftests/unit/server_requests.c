@@ -4,11 +4,11 @@
  *
  * riovc-test: memory selftests/plans/mixed.yaml
  */
-#include <kselftest_harness.h>
 #include <riovc/mport.h>
 #include <riovc/riovc.h>
 
 #include "lib/mport/manage.h"
+#include "selftests/support/harness.h"
 #include "selftests/unit/server_direct.h"
 #include "sim/server/server.h"
 

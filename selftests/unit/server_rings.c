@@ -7,10 +7,10 @@
 #include <poll.h>
 #include <pthread.h>
 
-#include <kselftest_harness.h>
 #include <riovc/mport.h>
 #include <riovc/riovc.h>
 
+#include "selftests/support/harness.h"
 #include "selftests/unit/server_port.h"
 #include "sim/server/server.h"
 

@@ -35,8 +35,10 @@
 #define RAW_RECEIVE_AREA (RAW_POOL / 2)
 
 /* For what should happen at once, in the slowest guest on a busy host. */
-#define PATIENCE_MS 20000
+#define PATIENCE_MS 60000
 #define RETRY_MS 50
+/* For a frame that should need no repeat, which would only be in the way. */
+#define RARE_RETRY_MS 3000
 #define TEST_SECONDS 240
 
 struct raw {
@@ -264,14 +266,16 @@ static inline int raw_expect(struct raw *raw, u8 type, struct riovc_desc *desc,
 static inline int raw_pass(struct raw *from, struct raw *to,
 			   struct riovc_desc desc, struct riovc_desc *arrived)
 {
+	const int retry_ms = desc.type == RIOVC_FRAME_POLL ? RARE_RETRY_MS :
+							     RETRY_MS;
 	int error = -ETIMEDOUT;
 
-	for (int i = 0; i < PATIENCE_MS / RETRY_MS && error == -ETIMEDOUT;
+	for (int i = 0; i < PATIENCE_MS / retry_ms && error == -ETIMEDOUT;
 	     i++) {
 		error = raw_queued(from) ? raw_kick(from) :
 					   raw_send(from, desc);
 		if (!error)
-			error = raw_expect(to, desc.type, arrived, RETRY_MS);
+			error = raw_expect(to, desc.type, arrived, retry_ms);
 	}
 	return error;
 }

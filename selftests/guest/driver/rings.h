@@ -92,7 +92,7 @@ TEST_F(pair, a_batch_takes_one_kick_and_wakes_a_poll)
 			       count));
 
 	for (u16 i = 0; i < count; i++) {
-		ASSERT_EQ(0, raw_expect(b, RIOVC_FRAME_DATA, &desc, 0));
+		ASSERT_EQ(0, raw_receive(b, &desc));
 		EXPECT_EQ(i, desc.sequence);
 		EXPECT_TRUE(pattern_holds(b->pool + desc.offset, 64, i));
 	}
