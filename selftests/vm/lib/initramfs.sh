@@ -70,8 +70,17 @@ pack_modules() {
 	[[ ! $driver ]] || add_module client-modules riovc
 }
 
+# The guest cannot cache a writable directory, and a script starts rioctl hundreds of times.
+pack_programs() {
+	cp -a "$build"/{bin,lib} "$root/run/riovc"
+	ln -s "$build/examples" "$root/run/riovc"
+	path=/run/riovc/bin:$path
+}
+
 pack_host_command() {
-	local dir name
+	local path=$build/bin:$PATH:/usr/sbin:/sbin dir name
+
+	[[ $plan == - || $flavour != stock ]] || pack_programs
 
 	# Sorted, so that no directory is mounted over one that lies inside it.
 	realpath -qe -- /tmp /var/tmp "${TMPDIR:-/tmp}" "${HOME:-/}" "$top" "$build" . |
@@ -82,7 +91,7 @@ pack_host_command() {
 
 	add_list argv "$@"
 	add_list cwd "$(pwd -P)"
-	add_list environment "PATH=$build/bin:$PATH:/usr/sbin:/sbin" "BUILD=$build"
+	add_list environment "PATH=$path" "BUILD=$build"
 	[[ $plan == - ]] || add_list environment "RIOVC_PLAN=$(realpath -- "$plan")"
 	for name in HOME RIOVC_CACHE XDG_CACHE_HOME; do
 		[[ ! -v $name ]] || add_list environment "$name=${!name}"
