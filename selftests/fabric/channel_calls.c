@@ -291,7 +291,7 @@ CASE(calls, the_descriptor_is_readable_while_a_channel_is)
 }
 
 #define STREAMS 8
-#define STREAM_MESSAGES 200
+#define STREAM_MESSAGES load_of(200)
 
 struct stream {
 	u32 sent, received;

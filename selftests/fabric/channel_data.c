@@ -3,6 +3,7 @@
  * Data crosses a channel whole, for each pair of mport kinds.
  *
  * riovc-test: memory,stock,i386,ppc,debug selftests/plans/mixed.yaml --alias
+ * riovc-share: debug aliased
  *
  * The mixed pairs take both kinds of mport through the slow debug guest.
  * riovc-only: memory,stock,i386,ppc tsi721_to_tsi721

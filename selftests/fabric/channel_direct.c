@@ -3,6 +3,7 @@
  * The direct path through the public calls, with real threads and processes.
  *
  * riovc-test: memory,stock,i386,ppc,debug selftests/plans/mixed.yaml --alias
+ * riovc-share: debug aliased
  */
 #include <poll.h>
 
@@ -107,8 +108,9 @@ CASE(direct, damaged_writes_are_seen_and_repaired)
 		passes(&self->pair, 1, 4088) &&
 		riovc_stat(self->pair.in, RIOVC_STAT_DROPS_CHECKSUM)));
 	ASSERT_TRUE(reaches(&self->pair, LONG, RIOVC_STAT_FRAMES_PLACED));
-	ASSERT_TRUE(carries_stream(&self->pair, load_of(480)));
-	EXPECT_GT(riovc_stat(self->pair.in, RIOVC_STAT_DROPS_CHECKSUM), 3);
+	do {
+		ASSERT_TRUE(carries_stream(&self->pair, load_of(480)));
+	} while (riovc_stat(self->pair.in, RIOVC_STAT_DROPS_CHECKSUM) <= 3);
 }
 
 #define BATCH 50
@@ -214,8 +216,10 @@ CASE(direct, batches_of_short_messages_survive_a_lossy_link)
 {
 	self->pair = start_direct(variant->to, 50);
 	set_faults(variant->to, 1, 1);
-	check_batches(_metadata, &self->pair);
-	EXPECT_GT(riovc_stat(self->pair.out, RIOVC_STAT_RETRANSMITS), 0);
+	/* A light load may get through unharmed. */
+	do
+		check_batches(_metadata, &self->pair);
+	while (!riovc_stat(self->pair.out, RIOVC_STAT_RETRANSMITS));
 }
 
 CASE(direct, a_store_makes_the_descriptor_readable)

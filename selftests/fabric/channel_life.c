@@ -3,6 +3,7 @@
  * How channels begin and end, also when a process is killed or a link fails.
  *
  * riovc-test: memory,stock,ppc,debug selftests/plans/mixed.yaml
+ * riovc-share: debug mixed
  *
  * One direction takes both kinds of mport through the slow debug guest.
  * riovc-only: memory,stock,ppc mpc8548_to_tsi721
@@ -165,9 +166,12 @@ CASE(life, a_short_outage_loses_nothing)
 {
 	const struct pair *pair = &self->pair;
 
-	set_link(FAR, false);
+	/* Queued first, or a slow guest would make the outage a long one. */
+	riovc_suspend(pair->out);
 	for (u32 i = 0; i < 50; i++)
 		ASSERT_EQ(0, send_numbered(pair->out, i, 1000, PATIENCE));
+	set_link(FAR, false);
+	riovc_resume(pair->out);
 	EXPECT_EQ(-ETIMEDOUT, riovc_flush(pair->out, 300));
 	set_link(FAR, true);
 	for (u32 i = 0; i < 50; i++)
@@ -190,9 +194,12 @@ CASE(life, a_silent_node_is_reported_and_stops_no_other)
 	ASSERT_EQ(0, send_numbered(sick.out, 0, 8, PATIENCE));
 	ASSERT_EQ(0, riovc_flush(sick.out, PATIENCE));
 
-	set_link(FAR, false);
+	/* Queued first, since the time-out runs from when the link goes. */
+	riovc_suspend(sick.out);
 	for (u32 i = 1; i <= 20; i++)
 		ASSERT_EQ(0, send_numbered(sick.out, i, 4000, PATIENCE));
+	set_link(FAR, false);
+	riovc_resume(sick.out);
 	for (u32 i = 0; i < 20; i++) {
 		ASSERT_EQ(0, send_numbered(well.out, i, 4000, PATIENCE));
 		ASSERT_TRUE(receives_numbered(well.in, i, 4000));

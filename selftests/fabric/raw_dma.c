@@ -3,6 +3,7 @@
  * DMA and windows through the library.
  *
  * riovc-test: memory,stock,i386,ppc,debug selftests/plans/devices.yaml
+ * riovc-share: debug devices
  */
 #include "selftests/fabric/raw_rig.h"
 

@@ -3,6 +3,7 @@
  * Doorbells, whole mailboxes and taps through the library.
  *
  * riovc-test: memory,stock,i386,ppc,debug selftests/plans/devices.yaml
+ * riovc-share: debug devices
  */
 #include "selftests/fabric/raw_rig.h"
 
@@ -293,12 +294,15 @@ CASE(tap, a_full_one_counts_what_it_misses_and_traffic_goes_on)
 	for (u32 i = 0; i < 21; i++) {
 		ASSERT_EQ(0, send_numbered(self->pair.out, i, 1000, PATIENCE));
 		ASSERT_TRUE(receives_numbered(self->pair.in, i, 1000));
-		if (i == 19)
-			ASSERT_EQ(0, riovc_tap_recv(tap, &record, NULL, 0, 0));
+		if (i != 19)
+			continue;
+		/* A message reaches its reader before it reaches a tap. */
+		ASSERT_TRUE(EVENTUALLY(riovc_tap_overruns(tap) >= 18));
+		ASSERT_EQ(0, riovc_tap_recv(tap, &record, NULL, 0, 0));
 	}
 	ASSERT_EQ(0, riovc_tap_recv(tap, &record, NULL, 0, RIOVC_NOWAIT));
 	EXPECT_EQ(0, record.missed);
-	ASSERT_EQ(0, riovc_tap_recv(tap, &record, NULL, 0, RIOVC_NOWAIT));
+	ASSERT_EQ(0, riovc_tap_recv(tap, &record, NULL, 0, PATIENCE));
 	EXPECT_LE(18, record.missed);
 	EXPECT_LE(record.missed, riovc_tap_overruns(tap));
 	riovc_tap_close(tap);

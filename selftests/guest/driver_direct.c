@@ -4,6 +4,7 @@
  * in between. The tests run in order, and the last ones remove mports.
  *
  * riovc-test: stock,debug,ppc,i386 selftests/plans/devices.yaml --append memmap=16M$256M --append cma=32M
+ * riovc-share: debug devices
  * riovc-only: stock,debug,i386 reserved_memory_backs_a_window
  * riovc-only: debug a_large_window_comes_from_cma_aligned
  * riovc-only: debug any_allocation_for_a_region_may_fail
@@ -15,11 +16,10 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include <kselftest_harness.h>
-
 #include "selftests/guest/driver/genl.h"
 #include "selftests/guest/driver/regions.h"
 #include "selftests/guest/driver/system.h"
+#include "selftests/support/harness.h"
 
 /* Where this plan differs from the one that raw.h describes. */
 #define TSI721_NO_BAR 3
