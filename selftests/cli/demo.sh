@@ -19,6 +19,8 @@ succeeds() {
 	says '% NM ' log
 	says '% CGST +[0-9]+  stalled' log
 	says 'lost [1-9][0-9]* and repeated [1-9].*to-pe2 delivered [1-9].*resent [1-9]' log
+	says 'pe2: block 3 at 193 m/s: target in bin 23, pulse 17, focus 100%.*pe2: the stage has moved away.  pe3: block 4 ' log
+	says 'pe3: block 7 .*focused once and in order' log
 	expect 1 '' grep '[[:cntrl:]]' log
 }
 
@@ -32,6 +34,6 @@ notices_a_difference() {
 	says 'the copy on pe1 differs' log
 }
 
-check "the demo shows states, retransmissions and true checksums" succeeds
+check "the demo shows states, retransmissions, true checksums and a move" succeeds
 check "the demo fails if the checksums differ" notices_a_difference
 finish
