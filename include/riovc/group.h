@@ -104,6 +104,7 @@ int riovc_group_close(struct riovc_group *group, int timeout_ms);
 int riovc_group_send(struct riovc_group *group, uint64_t to, const void *data,
 		     size_t length, int timeout_ms);
 
+/* As riovc_alloc(), but while the pool is exhausted it uses the heap. */
 int riovc_group_alloc(struct riovc_group *group, size_t length,
 		      struct riovc_buf **buf, int timeout_ms);
 

@@ -43,6 +43,8 @@ static int start_writing(struct riovc_group *group)
 	/* A predecessor's records are still there, at the same positions. */
 	if (getrandom(&ring->epoch, sizeof(ring->epoch), GRND_NONBLOCK) < 0)
 		ring->epoch = group->context->engine.now;
+	/* Or zeroes would be a whole record. */
+	ring->epoch |= 1;
 	return 0;
 }
 

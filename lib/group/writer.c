@@ -139,6 +139,9 @@ static bool repair(struct member *member, u64 position)
 	struct session *session = &member->session;
 	struct riovc_buf *message;
 
+	/* One that is leaving has lost its hold on the ring. */
+	if (!(group->writer.owing & member->bit))
+		return true;
 	if (position < session->reader.repaired ||
 	    position == session->reader.told ||
 	    !ring_has(&group->ring, position))
