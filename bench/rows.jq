@@ -12,6 +12,8 @@ def rows: {
 	"acks-stream-goodput": {kind: "modelled", least: 1},
 	"channel-scale": {kind: "emulated", most: 1.1},
 	"channel-scale-time": {kind: "native"},
+	"control-scale": {kind: "native", most: 1.2},
+	"control-scale-open": {kind: "native"},
 	"dma-cost": {kind: "emulated", most: 0.8},
 	"dma-cost-single": {kind: "emulated"},
 	"dma-cost-user": {kind: "emulated"},
