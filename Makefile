@@ -25,11 +25,11 @@ demo: all
 
 test:
 	@scripts/install-deps build test vm
-	@selftests/run unit memory stock
+	@selftests/run unit memory threads stock
 
 test-all:
 	@scripts/install-deps build test vm cross
-	@selftests/run $(or $(RIGS),unit memory stock i386 debug ppc)
+	@selftests/run $(or $(RIGS),unit memory threads stock i386 debug ppc)
 
 lint:
 	@scripts/install-deps build test vm lint

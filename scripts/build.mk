@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: MIT
 #
-# User space, in four flavours:
+# User space, in five flavours:
 #
 #   $(BUILD)/        optimised: what users run, and what guests test
 #   $(BUILD)/asan/   under ASan and UBSan
+#   $(BUILD)/tsan/   tests of the library, under ThreadSanitizer
 #   $(BUILD)/i386/   static 32-bit x86 tests
 #   $(BUILD)/ppc/    static 32-bit big-endian PowerPC tests
 
@@ -128,9 +129,12 @@ EVERYTHING := $(LIBRARY) $(FABRIC) $(SUPPORT) $(filter-out %/main.c,$(RIOVCD))
 ALL_LIBS := $(LIBRARY_LIBS) $(TOOL_LIBS)
 RELEASE := $(CPPFLAGS) $(CFLAGS)
 CHECKED := -g $(SANITIZE)
+# Fences order only the rings, whose other side is another process.
+RACING := -g -O1 -fsanitize=thread -Wno-tsan
 
 $(eval $(call flavour,$(BUILD),$(CC),$(RELEASE),$(EVERYTHING),$(ALL_LIBS)))
 $(eval $(call flavour,$(BUILD)/asan,$(CC),$(CHECKED),$(EVERYTHING),$(ALL_LIBS)))
+$(eval $(call flavour,$(BUILD)/tsan,$(CC),$(RACING),$(LIBRARY),$(LIBRARY_LIBS)))
 $(eval $(call flavour,$(BUILD)/i386,i686-linux-gnu-gcc,-O2 -g,$(PORTABLE),-static))
 $(eval $(call flavour,$(BUILD)/ppc,powerpc-linux-gnu-gcc,-O2 -g,$(PORTABLE),-static))
 $(eval $(call product,$(BUILD),$(RELEASE)))
