@@ -21,7 +21,7 @@ no_daemon() {
 
 refusals() {
 	start host pe1 pe2
-	vc create x --ends pe1,2
+	vc create x --ends 'pe1, 2'
 	expect 2 "no channel is named 'y'" vc suspend y
 	expect 2 "no channel is named 'y'" vc move y --from pe1 --to host
 	expect 2 "'x' is in use.*pe1 and pe2" vc create x --ends host,pe1

@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 #include <common/parts.h>
-#include <common/steer.h>
 #include <riovc/mport.h>
 
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/output.h"
 #include "tools/rioctl/target.h"
+#include "tools/riovcd/request.h"
 
 #define DAY_MS 86400000ULL
 #define PATIENCE_MS 1000
@@ -309,6 +309,28 @@ static int link_is_up(const struct riovc_mport_info *info, void *unused)
 	return !!info->link_up;
 }
 
+static bool has_agent(void)
+{
+	char *socket = format_text(STEER_SOCKET, run_directory(),
+				   target.local->id);
+	const bool found = !access(socket, F_OK);
+
+	free(socket);
+	return found;
+}
+
+/* The HOST may have changed what the plan says. */
+static char *advise_steered(const struct channel_end *end)
+{
+	if (end->peer == RIOVC_PEER_ANY)
+		return format_text(
+			"the HOST has not made %s an end of a channel by that name; see 'rioctl vc show' on the HOST, and 'vc create' or 'vc move'",
+			target.local->name);
+	return format_text(
+		"is 'rioctl %s' running there, and does 'rioctl vc show' on the HOST give these two as the ends?",
+		end->counterpart);
+}
+
 /* The likeliest reason why the peer has not come, for the caller to free. */
 static char *advise(const struct channel_end *end)
 {
@@ -321,7 +343,9 @@ static char *advise(const struct channel_end *end)
 		return format_text(
 			"a node that called uses another mailbox than %u; 'rioctl mport set --mailbox' must give all the same",
 			strays.mailbox);
-	if (end->spare_for)
+	if (end->steered && has_agent())
+		return advise_steered(end);
+	if (end->spare_for && end->peer == RIOVC_PEER_ANY)
 		return format_text(
 			"the plan puts it between %s and %s, so this is a spare until 'rioctl vc move' brings an end here",
 			end->spare_for->ends[0]->name,
@@ -364,15 +388,23 @@ void channel_learn_peer(struct channel_end *end)
 	}
 }
 
-static bool has_agent(void)
+/* The state does not tell, as the HOST may suspend an end that is alone. */
+bool channel_has_peer(const struct channel_end *end)
 {
-	char *socket = format_text(STEER_SOCKET,
-				   getenv("RIOVC_RUNDIR") ?: STEER_RUNDIR,
-				   target.local->id);
-	const bool found = !access(socket, F_OK);
+	return riovc_stat(end->channel, RIOVC_STAT_MESSAGE_MAX) >= 0 ||
+	       channel_stat(end, RIOVC_STAT_STATE) == RIOVC_DEL;
+}
 
-	free(socket);
-	return found;
+s64 channel_alone_ms(struct channel_end *end)
+{
+	if (!end->connected || !channel_stat(end, RIOVC_STAT_MOVES) ||
+	    channel_has_peer(end)) {
+		end->alone_ns = 0;
+		return -1;
+	}
+	channel_learn_peer(end);
+	end->alone_ns = end->alone_ns ?: clock_ns();
+	return (s64)((clock_ns() - end->alone_ns) / NSEC_PER_MSEC);
 }
 
 int channel_check_wait(struct channel_end *end)
@@ -399,8 +431,9 @@ int channel_check_peer(struct channel_end *end)
 	if (end->connected)
 		return STATUS_DONE;
 	channel_learn_peer(end);
-	end->connected = channel_stat(end, RIOVC_STAT_STATE) >= RIOVC_NM ||
+	end->connected = channel_has_peer(end) ||
 			 channel_stat(end, RIOVC_STAT_MESSAGES_RECEIVED) ||
+			 channel_stat(end, RIOVC_STAT_MOVES) ||
 			 channel_stat(end, RIOVC_STAT_RESETS);
 	return end->connected ? STATUS_DONE : channel_check_wait(end);
 }
@@ -418,6 +451,11 @@ int channel_wait(struct channel_end *end)
 		status = channel_check_peer(end);
 	}
 	return status;
+}
+
+u64 channel_timeout(void)
+{
+	return timeout_ms;
 }
 
 int channel_peer_timeout(void)

@@ -25,6 +25,7 @@ struct channel_end {
 	const char *name;
 	const char *counterpart; /* the command that the peer is to run */
 	u64 opened_ns;
+	u64 alone_ns; /* since when a move has left it without a peer, or 0 */
 	u64 strays; /* the mport's rx_wrong_mailbox drops before that */
 	int peer; /* its id, or RIOVC_PEER_ANY until it is known */
 	bool steered; /* the HOST may choose another peer */
@@ -67,8 +68,13 @@ int channel_check_peer(struct channel_end *end);
 int channel_check_wait(struct channel_end *end);
 /* Learn who the peer is now, as a move changes it. */
 void channel_learn_peer(struct channel_end *end);
+bool channel_has_peer(const struct channel_end *end);
+/* For how many milliseconds a move has left it without a peer, or -1. */
+s64 channel_alone_ms(struct channel_end *end);
 /* As channel_check_peer(), but it waits for one. */
 int channel_wait(struct channel_end *end);
+/* --timeout, in milliseconds, or UNSET. */
+u64 channel_timeout(void);
 /* How long a silent peer still counts as alive, in milliseconds. */
 int channel_peer_timeout(void);
 

@@ -65,6 +65,8 @@ extern const struct carrier vc_carrier;
 
 /* As transfer_broken(), with the errors that are about a channel's peer. */
 int vc_broken(struct transfer *transfer, int error);
+/* Fails if a move has left this end without a peer for --timeout. */
+int vc_check_successor(struct transfer *transfer);
 /* What the HOST has done to this end, as a clause; else NULL. */
 const char *vc_fate(const struct transfer *transfer);
 

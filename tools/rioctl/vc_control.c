@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <ctype.h>
 #include <poll.h>
 
 #include "lib/port/memory_socket.h"
@@ -200,6 +201,10 @@ static int submit(struct request *request, const char *name)
 
 static int set_node(char *field, const char *text, size_t length)
 {
+	for (; length && isblank((u8)*text); length--)
+		text++;
+	while (length && isblank((u8)text[length - 1]))
+		length--;
 	if (!length || length >= RIOVC_MPORT_NAME_SIZE)
 		return complain(STATUS_USAGE, "'%.*s' cannot be a node's name",
 				(int)length, text);

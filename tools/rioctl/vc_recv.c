@@ -47,6 +47,11 @@ static int receive_output(struct transfer *transfer)
 			return vc_broken(transfer, count);
 		output->count = max_t(int, count, 0);
 		status = pump_output(transfer, STDOUT_FILENO);
+		/* Only with nothing unread, as giving up would lose that. */
+		if (!status && count < 0)
+			status = vc_check_successor(transfer);
+		else
+			transfer->end.alone_ns = 0;
 	}
 	return status;
 }

@@ -4,6 +4,7 @@
  * way out drops the channel, so the receiver cannot take a part for the whole.
  */
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/pump.h"
@@ -42,7 +43,7 @@ static int after_wait(struct transfer *transfer, int result)
 			STATUS_FAILED,
 			"'%s': %s is sending too; one end must run 'rioctl vc recv'",
 			transfer->end.name, transfer->end.peer_label);
-	return transfer_tick(transfer);
+	return transfer_tick(transfer) ?: vc_check_successor(transfer);
 }
 
 static int wait_for(struct transfer *transfer,
@@ -89,6 +90,46 @@ static const struct outlet outlet = {
 	.check_idle = check_peer,
 };
 
+/*
+ * A close that finds no peer is heard by nobody, and would leave the new end of
+ * a move waiting. All has arrived, so it is no failure if that never comes.
+ */
+static int await_successor(struct transfer *transfer)
+{
+	struct channel_end *end = &transfer->end;
+	const s64 limit_ms = min_t(u64, channel_timeout(),
+				   channel_peer_timeout());
+	int status = STATUS_DONE;
+	bool said = false;
+
+	for (s64 alone_ms; !status && (alone_ms = channel_alone_ms(end)) >= 0 &&
+			   alone_ms < limit_ms;) {
+		const int error = riovc_wait_connected(end->channel,
+						       CHANNEL_TICK_MS);
+
+		if (error != -ETIMEDOUT)
+			break;
+		if (!said)
+			message_print(
+				"'%s': all has arrived; waiting for %s, the new end, to tell it so",
+				end->name, end->peer_label);
+		said = true;
+		status = transfer_tick(transfer);
+	}
+	return status;
+}
+
+/* The HOST can neither move nor suspend what is queued behind a close. */
+static int finish(struct transfer *transfer)
+{
+	int status = STATUS_DONE;
+
+	if (transfer->end.steered)
+		status = wait_for(transfer, riovc_flush) ?:
+				 await_successor(transfer);
+	return status ?: wait_for(transfer, riovc_shutdown);
+}
+
 static int send_input(struct transfer *transfer)
 {
 	int status = wait_for(transfer, riovc_wait_connected);
@@ -103,7 +144,18 @@ static int send_input(struct transfer *transfer)
 				longest);
 	if (!status)
 		status = pump_input(transfer, &outlet);
-	return status ?: wait_for(transfer, riovc_shutdown);
+	return status ?: finish(transfer);
+}
+
+/* Reading runs ahead, and the next sender may have the same open file. */
+static int send_or_hand_over(struct transfer *transfer)
+{
+	const off_t start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+	const int status = send_input(transfer);
+
+	if (status && start >= 0 && vc_fate(transfer) && !transfer->in_doubt)
+		lseek(STDIN_FILENO, start + (off_t)transfer->bytes, SEEK_SET);
+	return status;
 }
 
 static int run(char **operands)
@@ -112,7 +164,9 @@ static int run(char **operands)
 	const int status = channel_check_name(operands[0]) ?:
 							     pump_check_input();
 
-	return status ?: transfer_run(&transfer, operands[0], peer, send_input);
+	return status ?:
+			transfer_run(&transfer, operands[0], peer,
+				     send_or_hand_over);
 }
 
 const struct verb vc_send_verb = {

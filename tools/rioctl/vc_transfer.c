@@ -55,6 +55,19 @@ const struct carrier vc_carrier = {
 	.describe = describe,
 };
 
+int vc_check_successor(struct transfer *transfer)
+{
+	const u64 limit_ms = channel_timeout();
+
+	if (limit_ms == UNSET ||
+	    channel_alone_ms(&transfer->end) < (s64)limit_ms)
+		return STATUS_DONE;
+	return transfer_fail(
+		transfer, STATUS_FAILED,
+		"the HOST has moved the other end to %s, which did not open it within %g s",
+		transfer->end.peer_label, (double)limit_ms / 1000);
+}
+
 const char *vc_fate(const struct transfer *transfer)
 {
 	switch (channel_stat(&transfer->end, RIOVC_STAT_FATE)) {
