@@ -37,11 +37,27 @@ static void park(struct riovc_channel *channel)
 	list_bulk_move_tail(&channel->cut.parked, first, sender->unsent.prev);
 }
 
+/* They were accepted under the old peer's limit, and the new one has its own. */
+static bool parked_fit(const struct riovc_channel *channel)
+{
+	const struct riovc_buf *frame;
+
+	list_for_each_entry(frame, &channel->cut.parked, node)
+		if (frame->length > channel->sender.message_max)
+			return false;
+	return true;
+}
+
 void cut_unpark(struct riovc_channel *channel)
 {
 	struct sender *sender = &channel->sender;
 	struct riovc_buf *frame, *next;
 
+	if (!parked_fit(channel)) {
+		channel->refusal = -EMSGSIZE;
+		connection_end(channel, -EMSGSIZE);
+		return;
+	}
 	list_for_each_entry_safe(frame, next, &channel->cut.parked, node) {
 		frame->sequence = sender->queued++;
 		list_move_tail(&frame->node, &sender->unsent);
