@@ -125,6 +125,23 @@ TEST_F(file, version_1_is_read)
 	ASSERT_EQ(STEER_AWAY, order_of("Range", 2).kind);
 }
 
+TEST_F(file, it_may_have_been_through_an_editor)
+{
+	char text[1024], *end = stpcpy(text, "\xef\xbb\xbf\n");
+
+	for (const char *at = sample; *at; at++)
+		if (*at == '\n')
+			end = stpcpy(end, "\r\n\r\n");
+		else
+			*end++ = *at;
+	write_file(text, end - text);
+	ASSERT_EQ(0, start(NODES PE3 RANGE));
+	ASSERT_EQ(0, suspend(true));
+	ASSERT_EQ(0, start(NODES PE3 RANGE));
+	ASSERT_EQ(3, order_of("Range", 1).peer);
+	ASSERT_EQ(STEER_SUSPENDED, order_of("Range", 1).flags);
+}
+
 TEST_F(file, a_move_and_a_deletion_go_on_after_a_restart)
 {
 	static const char name[] = "a \"b\"\n\xff/";
@@ -170,7 +187,7 @@ TEST_F(file, any_cut_or_changed_byte_is_refused_and_left)
 	ASSERT_NE(NULL, freopen("/dev/null", "w", stderr));
 	for (size_t i = 0; i < size; i++) {
 		write_file(sample, i);
-		ASSERT_EQ(REFUSED, start(NODES PE3 RANGE));
+		ASSERT_EQ(i < size - 1 ? REFUSED : 0, start(NODES PE3 RANGE));
 		ASSERT_TRUE(file_is(sample, i));
 
 		memcpy(text, sample, sizeof(text));

@@ -20,6 +20,7 @@
 #define MAGIC "riovc-state "
 #define HEADER MAGIC "%u %08x %08x\n"
 #define HEADER_SIZE (sizeof(MAGIC "1 12345678 12345678\n") - 1)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define DRAFT STATE_FILE ".new"
 /* So that a small file is not rewritten all the time. */
 #define COMPACT_SLACK 65536
@@ -355,12 +356,34 @@ static int replay(const struct state *state, struct controller *controller,
 	return status;
 }
 
+/*
+ * From the start of a line, as it was written: an editor may have changed line
+ * ends or added blank lines, and no record has a carriage return of its own.
+ */
+static size_t read_lines(char *text, size_t size, FILE *stream)
+{
+	size_t length = 0;
+
+	while (length < size) {
+		const bool in_line = length && text[length - 1] != '\n';
+		const int byte = getc_unlocked(stream);
+
+		if (byte == EOF && !in_line)
+			break;
+		if (byte != '\r' && (byte != '\n' || in_line))
+			text[length++] = (char)(byte == EOF ? '\n' : byte);
+	}
+	return length;
+}
+
 static int read_header(struct state *state, FILE *stream)
 {
 	char header[HEADER_SIZE + 1] = "", expected[sizeof(header)], *at;
 	unsigned long version;
 
-	if (!fread(header, 1, HEADER_SIZE, stream) && ferror(stream))
+	if (fscanf(stream, BYTE_ORDER_MARK) != EOF)
+		read_lines(header, HEADER_SIZE, stream);
+	if (ferror(stream))
 		return complain(STATUS_USAGE, "cannot read %s: %m",
 				state->path);
 	if (strncmp(header, MAGIC, strlen(MAGIC)) != 0)
@@ -389,7 +412,7 @@ static int load(struct state *state, struct controller *controller,
 	if (status)
 		return status;
 	text = must(calloc(1, state->length + 1));
-	if (fread(text, 1, state->length, stream) != state->length)
+	if (read_lines(text, state->length, stream) != state->length)
 		status = refuse_file(state, "it is cut short");
 	else if (chain(0, text, state->length) != state->check)
 		status = refuse_file(state, "its checksum is wrong");
