@@ -52,6 +52,23 @@ dead_end() {
 	shows Range '[.ends[].node] == ["pe1", "pe3"]'
 }
 
+# The sender has turned to pe3 by the time it learns of the death.
+death_in_a_move() {
+	local mover
+
+	start host pe1 pe3
+	stream Range pe1 pe2 2>said
+	arrives one
+	kill -STOP "$receiver"
+	vc move Range --from pe2 --to pe3 &
+	mover=$!
+	await shows Range '.ends[0].state == "HG"'
+	kill -KILL "$receiver"
+	ends 0 "$mover"
+	ends 2 "$sender"
+	says 'the end on pe2 died' said
+}
+
 bad_state() {
 	start host pe1 pe2
 	vc suspend Range
@@ -67,5 +84,6 @@ bad_state() {
 check "without a daemon, and bad usage" no_daemon
 check "each refusal names its cause, and changes nothing" refusals
 check "an end can be moved off a dead PE" dead_end
+check "one that dies in a move is named, and not its successor" death_in_a_move
 check "a damaged or later state file is refused, and left alone" bad_state
 finish

@@ -381,7 +381,13 @@ static int explain_wait(const struct channel_end *end, bool timed_out)
 void channel_learn_peer(struct channel_end *end)
 {
 	const s64 peer = riovc_stat(end->channel, RIOVC_STAT_PEER);
+	const u64 moves = channel_stat(end, RIOVC_STAT_MOVES);
 
+	/* A peer that died in a move is to be named, and not its successor. */
+	if (end->connected && moves == end->moves &&
+	    channel_stat(end, RIOVC_STAT_RESETS))
+		return;
+	end->moves = moves;
 	if (peer >= 0 && peer != end->peer) {
 		end->peer = (int)peer;
 		label_peer(end);

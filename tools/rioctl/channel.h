@@ -26,6 +26,7 @@ struct channel_end {
 	const char *counterpart; /* the command that the peer is to run */
 	u64 opened_ns;
 	u64 alone_ns; /* since when a move has left it without a peer, or 0 */
+	u64 moves; /* of the other end, when the peer was last learnt */
 	u64 strays; /* the mport's rx_wrong_mailbox drops before that */
 	int peer; /* its id, or RIOVC_PEER_ANY until it is known */
 	bool steered; /* the HOST may choose another peer */
