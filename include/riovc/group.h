@@ -32,6 +32,13 @@ struct riovc_group;
 #define RIOVC_GROUP_SEND_ONLY 0x1U
 /* This member is never among RIOVC_GROUP_SENDING. */
 #define RIOVC_GROUP_RECV_ONLY 0x2U
+/*
+ * With one of those two: this is half of a member, and another handle on the
+ * node, in any process, may be the other half. So sending to the node waits for
+ * its receiving half. A sending half meets only the members that it addresses,
+ * waits for or watches, and each only once.
+ */
+#define RIOVC_GROUP_HALF 0x4U
 
 /* A multicast that the fabric has been set up for, as a plan gives it. */
 struct riovc_group_multicast {
@@ -45,7 +52,8 @@ struct riovc_group_multicast {
 /*
  * Join the group @name, whose @count members have the @ids, this node's among
  * them. It does not wait. @options are those of a channel, and hold for each
- * member. A node can have a group open once; again gives -EADDRINUSE.
+ * member. A node can have a group open once, or as two halves; again gives
+ * -EADDRINUSE, which a sending half gets when it first addresses a member.
  *
  * @multicast may be NULL. With one, what its sender addresses to all members is
  * written once, and the fabric copies it. Whoever cannot use it, as for want of
@@ -147,7 +155,10 @@ int riovc_group_watch(struct riovc_group *group, uint32_t events, uint64_t to,
 
 enum riovc_group_set {
 	RIOVC_GROUP_SELF,
-	/* Each other member is in one of these five. */
+	/*
+	 * Each other member is in one of these five. Of two halves, the one
+	 * that receives counts, unless this member only receives.
+	 */
 	RIOVC_GROUP_AWAITED, /* not met yet */
 	RIOVC_GROUP_PRESENT,
 	RIOVC_GROUP_LEFT,

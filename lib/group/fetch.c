@@ -41,7 +41,7 @@ static void tell(struct member *member, struct riovc_channel *channel,
 {
 	struct fetch *fetch = &member->group->fetch;
 
-	note_send(member, channel,
+	note_send(member->in, channel,
 		  (struct note){ .type = NOTE_ACK,
 				 .flags = flags | (fetch->deaf ? ACK_DEAF : 0),
 				 .position = fetch->position });
@@ -74,7 +74,7 @@ bool fetch_repaired(struct member *member, struct riovc_buf *message)
 				fetch->end - fetch->position;
 			/* A clone holds none of the side's credit. */
 			fetch->repair = valid ? mblk_clone(message) : NULL;
-			member->session.broken |= valid && !fetch->repair;
+			member->in->broken |= valid && !fetch->repair;
 		}
 	}
 	message_release(message);
@@ -128,9 +128,9 @@ static void await_record(struct member *member)
 	if (!fetch->overtaken && !fetch->deaf &&
 	    waited < GRACE + GRACE_PER_BYTE * (fetch->end - fetch->position)) {
 		member_defer(member, max_t(u64, waited / 2, LOOK_DELAY_MIN));
-	} else if (channel_can_queue(member->session.side)) {
+	} else if (channel_can_queue(member->in->side)) {
 		fetch->asked = true;
-		tell(member, member->session.side, ACK_MISSING);
+		tell(member, member->in->side, ACK_MISSING);
 	}
 }
 
@@ -138,13 +138,13 @@ static void await_record(struct member *member)
 static bool has_room(const struct member *member)
 {
 	return member->inbox.fetched < member->group->config.window ||
-	       !channel_can_queue(member->session.stream);
+	       !channel_can_queue(member->in->stream);
 }
 
 bool fetch_continue(struct member *member)
 {
 	struct riovc_group *group = member->group;
-	struct riovc_channel *side = member->session.side;
+	struct riovc_channel *side = member->in->side;
 	struct fetch *fetch = &group->fetch;
 
 	while (fetch->position != fetch->end && has_room(member)) {

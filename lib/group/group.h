@@ -4,6 +4,10 @@
  * stream, which fixes the order of all that passes between them. A session is
  * one connection of a stream, and ends with its channel.
  *
+ * A name is open once between two nodes, and two halves on each need two. So a
+ * half uses the stream only for messages from the lower id to the higher, and
+ * else the downstream. A whole member waits on both, until it meets a whole one.
+ *
  * The multicast's writer and each of its readers have a second channel, the
  * side, so that no ACK or repair waits behind messages that nobody reads.
  *
@@ -18,6 +22,8 @@
 
 #include "lib/api/context.h"
 #include "lib/group/wire.h"
+
+#define REOPEN_DELAY (100 * NSEC_PER_MSEC)
 
 /* What receiving reports after a member's last message. */
 enum ending {
@@ -43,12 +49,21 @@ struct reader {
 	u64 repaired; /* the end of the last record that was */
 };
 
+enum lane {
+	LANE_STREAM,
+	LANE_DOWNSTREAM,
+	LANES,
+};
+
 struct session {
+	struct member *member;
 	struct riovc_channel *stream;
 	struct riovc_channel *side;
 	struct reader reader;
 	u64 messages_end; /* the stream's count, after the last that was no note */
 	u32 withheld; /* of the stream's credit, until the round ends */
+	bool brings; /* is the way by which the member's messages come */
+	bool takes; /* is the way by which ours go */
 	bool greeted; /* by us */
 	bool heard; /* its NOTE_HELLO, and agreed with it */
 	bool refused;
@@ -80,11 +95,13 @@ struct round {
 struct member {
 	struct riovc_group *group;
 	struct timer timer;
-	struct session session;
+	struct session lanes[LANES];
+	struct session *in; /* the last that brought */
+	struct session *out; /* the last that took */
 	struct inbox inbox;
 	struct share share;
 	u64 bit;
-	u32 sessions; /* that have ended */
+	u32 sessions; /* that took, and have ended */
 	int id;
 };
 
@@ -142,6 +159,7 @@ struct riovc_group {
 	/* Sets of members. */
 	u64 self;
 	u64 others;
+	u64 sought; /* we keep a stream open for them */
 	u64 present;
 	u64 left;
 	u64 dead;
@@ -182,6 +200,15 @@ static inline u64 group_awaited(const struct riovc_group *group)
 				 group->mismatched);
 }
 
+static inline bool is_sending_half(unsigned int flags)
+{
+	return flags & RIOVC_GROUP_HALF && flags & RIOVC_GROUP_SEND_ONLY;
+}
+
+#define for_each_session(session, member) \
+	for ((session) = (member)->lanes; \
+	     (session) != (member)->lanes + LANES; (session)++)
+
 /* Have the member served @delay from now, or sooner. */
 static inline void member_defer(struct member *member, u64 delay)
 {
@@ -218,8 +245,16 @@ u64 group_unsettled(const struct riovc_group *group);
 int member_init(struct member *member);
 void member_destroy(struct member *member);
 void member_serve(struct member *member);
+/* Open streams to those of @set that have yet to be met. */
+int members_seek(struct riovc_group *group, u64 set);
 /* Has it yet to acknowledge a message? */
 bool member_owes(const struct member *member);
+
+/* session.c */
+int session_open(struct session *session);
+void session_run(struct session *session);
+/* Abruptly, and with no report. */
+void session_close(struct session *session);
 
 /* note.c */
 /* From the pool, or the heap if slow members hold all of that. */
@@ -227,7 +262,7 @@ struct riovc_buf *group_get_message(struct riovc_group *group, u32 length);
 bool looks_like_note(const struct riovc_buf *message);
 bool note_read(const struct riovc_buf *message, struct note *note);
 /* Does nothing if @channel cannot take it, as its session is then ending. */
-void note_send(struct member *member, struct riovc_channel *channel,
+void note_send(struct session *session, struct riovc_channel *channel,
 	       struct note note);
 
 /* receive.c */

@@ -6,7 +6,8 @@
 #include "lib/error.h"
 #include "lib/group/group.h"
 
-#define GROUP_FLAGS (RIOVC_GROUP_SEND_ONLY | RIOVC_GROUP_RECV_ONLY)
+#define ROLES (RIOVC_GROUP_SEND_ONLY | RIOVC_GROUP_RECV_ONLY)
+#define GROUP_FLAGS (ROLES | RIOVC_GROUP_HALF)
 
 _Static_assert(sizeof(GROUP_STREAM_PREFIX) + RIOVC_GROUP_NAME_MAX ==
 		       RIOVC_NAME_SIZE,
@@ -44,8 +45,10 @@ static int check_open(const struct riovc_context *context, const char *name,
 	if (flags & ~GROUP_FLAGS)
 		return fail(-EINVAL, "libriovc %s has no group flag %#x",
 			    RIOVC_VERSION, flags & ~GROUP_FLAGS);
-	if (flags == GROUP_FLAGS)
+	if ((flags & ROLES) == ROLES)
 		return fail(-EINVAL, "a member must send or receive");
+	if (flags == RIOVC_GROUP_HALF)
+		return fail(-EINVAL, "a half must only send, or only receive");
 	if (port >= context->port_count)
 		return fail(-EINVAL, "the context has no port %u", port);
 	return 0;
@@ -96,15 +99,13 @@ static int add_members(struct riovc_group *group, const int *ids)
 			continue;
 		}
 		error = member_init(member);
-		if (error == -EADDRINUSE)
-			return fail(error,
-				    "group \"%s\" is already open on this node",
-				    group->name);
 		if (error)
 			return error;
 		group->others |= member->bit;
 	}
-	return 0;
+	return is_sending_half(group->flags) ?
+		       0 :
+		       members_seek(group, group->others);
 }
 
 static int add_timers(struct riovc_group *group, struct timers *timers)
@@ -179,7 +180,8 @@ int riovc_group_open(struct riovc_context *context, const char *name,
 
 static int meet(struct riovc_group *group, const struct wait *wait, u64 members)
 {
-	int error = group_check_set(group, &members);
+	int error = group_check_set(group, &members) ?:
+			    members_seek(group, members);
 
 	while (!error && !(members & group->mismatched) &&
 	       members & group_awaited(group)) {
@@ -234,7 +236,7 @@ struct goal {
 
 static bool has_reached(struct member *member, const struct goal *goal)
 {
-	struct session *session = &member->session;
+	struct session *session = member->out;
 
 	if (member->sessions != goal->session || !member_owes(member))
 		return true;
@@ -254,8 +256,8 @@ static int flush(struct riovc_group *group, const struct wait *wait)
 	writer_publish(group);
 	for_each_member(member, group, behind)
 		goals[member - group->members] = (struct goal){
-			.messages = member->session.messages_end,
-			.position = member->session.reader.end,
+			.messages = member->out->messages_end,
+			.position = member->out->reader.end,
 			.session = member->sessions,
 		};
 	for (;;) {
@@ -284,13 +286,14 @@ int riovc_group_flush(struct riovc_group *group, int timeout_ms)
 
 static void finish(struct riovc_group *group)
 {
+	struct session *session;
 	struct member *member;
 
 	group->finished = true;
 	writer_publish(group);
 	for_each_member(member, group, group->others)
-		if (member->session.greeted)
-			note_send(member, member->session.stream,
+		for_each_session(session, member) if (session->greeted)
+			note_send(session, session->stream,
 				  (struct note){ .type = NOTE_FINISH });
 	group_signal(group);
 }

@@ -36,17 +36,17 @@ bool note_read(const struct riovc_buf *message, struct note *note)
 	return true;
 }
 
-void note_send(struct member *member, struct riovc_channel *channel,
+void note_send(struct session *session, struct riovc_channel *channel,
 	       struct note note)
 {
 	struct riovc_buf *message;
 
-	if (!channel_can_queue(channel) || member->session.broken)
+	if (!channel_can_queue(channel) || session->broken)
 		return;
-	message = group_get_message(member->group, sizeof(note));
+	message = group_get_message(session->member->group, sizeof(note));
 	if (!message) {
-		member->session.broken = true;
-		member_defer(member, 0);
+		session->broken = true;
+		member_defer(session->member, 0);
 		return;
 	}
 	note.magic = NOTE_MAGIC;

@@ -28,9 +28,13 @@ void inbox_add(struct member *member, struct riovc_buf *message)
 
 void inbox_end(struct member *member, enum ending ending)
 {
+	const struct riovc_group *group = member->group;
 	struct inbox *inbox = &member->inbox;
 
-	if (discards(member->group))
+	if (discards(group))
+		return;
+	/* Those that only receive are the other half's concern. */
+	if (group->flags & RIOVC_GROUP_HALF && group->recv_only & member->bit)
 		return;
 	if (list_empty(&inbox->messages))
 		inbox->before[ending]++;
@@ -93,8 +97,8 @@ static void emptied(struct member *member)
 		inbox->before[ending] += inbox->after[ending];
 		inbox->after[ending] = 0;
 	}
-	if (member->session.stream)
-		acker_starved(member->session.stream);
+	if (member->in->stream)
+		acker_starved(member->in->stream);
 	else
 		member_serve(member);
 }
@@ -146,8 +150,8 @@ static int await_any(struct riovc_group *group, const struct wait *wait)
 
 	while ((error = group_can_receive(group)) == -EAGAIN) {
 		for_each_member(member, group, group->others)
-			if (member->session.stream)
-				acker_starved(member->session.stream);
+			if (member->in->stream)
+				acker_starved(member->in->stream);
 		error = group_wait(group, wait);
 		if (error)
 			return error;

@@ -22,12 +22,12 @@
 
 static void return_credit(struct member *member)
 {
-	struct riovc_channel *stream = member->session.stream;
+	struct riovc_channel *stream = member->in->stream;
 
-	if (!member->session.withheld)
+	if (!member->in->withheld)
 		return;
-	stream->receiver.used -= member->session.withheld;
-	member->session.withheld = 0;
+	stream->receiver.used -= member->in->withheld;
+	member->in->withheld = 0;
 	acker_update(stream);
 	acker_starved(stream);
 }
@@ -136,10 +136,10 @@ static void withhold(struct member *member, struct riovc_buf *message)
 	struct riovc_group *group = member->group;
 	struct engine *engine = &group->context->engine;
 
-	member->session.withheld += message->weight;
+	member->in->withheld += message->weight;
 	message->weight = 0;
 	/* From here on it may run dry, and the pace says nothing of the link. */
-	if (member->session.withheld >= group->config.window / 2)
+	if (member->in->withheld >= group->config.window / 2)
 		take_pace(group);
 	group->round.holding = true;
 	timer_by(&engine->timers, &group->round.timer, group->round.due);
@@ -164,6 +164,6 @@ void round_count(struct member *member, struct riovc_buf *message)
 	if (!round->behind)
 		next_round(group);
 	else if (share->taken > group->config.window && message->owner &&
-		 message->owner == member->session.stream)
+		 message->owner == member->in->stream)
 		withhold(member, message);
 }

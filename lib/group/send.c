@@ -15,7 +15,7 @@ u32 group_message_max(const struct riovc_group *group, u64 to)
 
 	for_each_member(member, group, receivers_in(group, to))
 		most = min_t(u32, most,
-			     member->session.stream->sender.message_max);
+			     member->out->stream->sender.message_max);
 	return most;
 }
 
@@ -24,7 +24,7 @@ bool group_has_room(const struct riovc_group *group, u64 to)
 	const struct member *member;
 
 	for_each_member(member, group, receivers_in(group, to))
-		if (!sender_has_room(&member->session.stream->sender))
+		if (!sender_has_room(&member->out->stream->sender))
 			return false;
 	return true;
 }
@@ -52,8 +52,8 @@ int group_can_send(const struct riovc_group *group, u64 to, size_t length)
 
 	/* An error of a stream is for its member's timer, which is then due. */
 	for_each_member(member, group, receivers)
-		if (!channel_can_queue(member->session.stream) ||
-		    member->session.broken)
+		if (!channel_can_queue(member->out->stream) ||
+		    member->out->broken)
 			return -EAGAIN;
 	if (readers && !writer_has_room(group, length))
 		return -EAGAIN;
@@ -102,6 +102,9 @@ static int await_room(struct riovc_group *group, const struct wait *wait,
 		return fail(-EINVAL,
 			    "group \"%s\": the set has no other member",
 			    group->name);
+	error = members_seek(group, *to);
+	if (error)
+		return error;
 	while ((error = group_can_send(group, *to, length)) == -EAGAIN) {
 		error = group_wait(group, wait);
 		if (error)
@@ -112,13 +115,13 @@ static int await_room(struct riovc_group *group, const struct wait *wait,
 
 static void queue_for(struct member *member, struct riovc_buf *message)
 {
-	struct session *session = &member->session;
+	struct session *session = member->out;
 	struct riovc_channel *stream = session->stream;
 
 	if (session->reader.told != session->reader.end)
 		writer_publish(member->group);
 	if (unlikely(looks_like_note(message)))
-		note_send(member, stream,
+		note_send(member->out, stream,
 			  (struct note){ .type = NOTE_LITERAL });
 	/* Without the notes that come before it, it would be misread. */
 	if (unlikely(session->broken)) {

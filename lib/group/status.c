@@ -46,14 +46,19 @@ int group_explain(const struct riovc_group *group, u64 set, int error)
 		    group->members[first_of(set)].id, what);
 }
 
+static bool has_stream(const struct member *member)
+{
+	return member->lanes[LANE_STREAM].stream ||
+	       member->lanes[LANE_DOWNSTREAM].stream;
+}
+
 u64 group_unsettled(const struct riovc_group *group)
 {
 	const struct member *member;
 	u64 set = 0;
 
 	for_each_member(member, group, group->others)
-		if (group->closing ? !!member->session.stream :
-				     member_owes(member))
+		if (group->closing ? has_stream(member) : member_owes(member))
 			set |= member->bit;
 	return set;
 }
@@ -95,7 +100,7 @@ int riovc_group_watch(struct riovc_group *group, uint32_t events, uint64_t to,
 			    RIOVC_VERSION, events & ~CHANNEL_EVENTS);
 
 	context_enter(group->context, RIOVC_NOWAIT);
-	error = group_check_set(group, &to);
+	error = group_check_set(group, &to) ?: members_seek(group, to);
 	if (!error) {
 		group->proxy.proxy = ready_events;
 		group->proxy.watched = events;
@@ -113,7 +118,7 @@ static u64 sending(const struct riovc_group *group)
 	u64 set = group->ready;
 
 	for_each_member(member, group, group->others)
-		if (member->session.streaming)
+		if (member->in->streaming)
 			set |= member->bit;
 	return set & ~group->recv_only;
 }
@@ -162,11 +167,13 @@ static u64 retransmits_on(const struct riovc_channel *channel)
 static u64 retransmits(const struct riovc_group *group)
 {
 	u64 frames = group->stats[RIOVC_GROUP_STAT_RETRANSMITS];
+	const struct session *session;
 	const struct member *member;
 
 	for_each_member(member, group, group->others)
-		frames += retransmits_on(member->session.stream) +
-			  retransmits_on(member->session.side);
+		for_each_session(session, member)
+			frames += retransmits_on(session->stream) +
+				  retransmits_on(session->side);
 	return frames;
 }
 

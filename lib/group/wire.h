@@ -7,6 +7,7 @@
 
 #define GROUP_VERSION 1
 #define GROUP_STREAM_PREFIX "group:"
+#define GROUP_DOWNSTREAM_PREFIX "group-"
 #define GROUP_SIDE_PREFIX "group+"
 
 /*
@@ -25,7 +26,7 @@ enum note_type {
 	NOTE_REPAIR, /* the next message is the record at a position */
 };
 
-/* With RIOVC_GROUP_SEND_ONLY and RIOVC_GROUP_RECV_ONLY. */
+/* With the flags of riovc_group_open(). */
 #define HELLO_WRITES_RING 0x0100
 #define HELLO_READS_RING 0x0200
 

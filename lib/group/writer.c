@@ -16,7 +16,7 @@ void writer_admit(struct member *member)
 {
 	const u64 head = member->group->writer.head;
 
-	member->session.reader = (struct reader){ head, head, head, head };
+	member->out->reader = (struct reader){ head, head, head, head };
 }
 
 u64 writer_reach(const struct riovc_group *group, u64 to, size_t length)
@@ -33,7 +33,7 @@ bool writer_has_room(const struct riovc_group *group, u32 length)
 	const struct member *member;
 
 	for_each_member(member, group, group->writer.owing)
-		if (end - member->session.reader.acked > group->ring.size)
+		if (end - member->out->reader.acked > group->ring.size)
 			return false;
 	return true;
 }
@@ -90,11 +90,11 @@ void writer_publish(struct riovc_group *group)
 		publish_later(group);
 
 	for_each_member(member, group, writer->owing) {
-		struct reader *reader = &member->session.reader;
+		struct reader *reader = &member->out->reader;
 
 		if (reader->told == reader->end)
 			continue;
-		note_send(member, member->session.stream,
+		note_send(member->out, member->out->stream,
 			  (struct note){ .type = NOTE_RUN,
 					 .run = { reader->told, writer->last,
 						  reader->end } });
@@ -120,7 +120,7 @@ void writer_add(struct riovc_group *group, u64 readers,
 	writer->head += record_size(message->length);
 	writer->owing |= readers;
 	for_each_member(member, group, readers)
-		member->session.reader.end = writer->head;
+		member->out->reader.end = writer->head;
 	group->stats[RIOVC_GROUP_STAT_MULTICAST_SENT]++;
 
 	if (writer->eager) {
@@ -136,7 +136,7 @@ void writer_add(struct riovc_group *group, u64 readers,
 static bool repair(struct member *member, u64 position)
 {
 	struct riovc_group *group = member->group;
-	struct session *session = &member->session;
+	struct session *session = member->out;
 	struct riovc_buf *message;
 
 	/* One that is leaving has lost its hold on the ring. */
@@ -150,7 +150,7 @@ static bool repair(struct member *member, u64 position)
 		return true;
 
 	message = ring_get(group, position, session->reader.told);
-	note_send(member, session->side,
+	note_send(member->out, session->side,
 		  (struct note){ .type = NOTE_REPAIR, .position = position });
 	if (!message || session->broken) {
 		mblk_put(message);
@@ -166,7 +166,7 @@ static bool repair(struct member *member, u64 position)
 
 bool writer_acked(struct member *member, const struct note *note)
 {
-	struct reader *reader = &member->session.reader;
+	struct reader *reader = &member->out->reader;
 	struct riovc_group *group = member->group;
 
 	if (note->position > reader->told)

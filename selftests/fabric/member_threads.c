@@ -3,7 +3,7 @@
  * A group in real time: threads that share it, a descriptor, and the library's
  * own thread.
  *
- * riovc-test: memory selftests/plans/groups.yaml
+ * riovc-test: memory,threads selftests/plans/groups.yaml
  */
 #include <poll.h>
 

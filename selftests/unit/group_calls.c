@@ -63,7 +63,8 @@ VIRTUAL_TEST(group, bad_arguments_are_named)
 	EXPECT_EQ(-EINVAL, OPEN("g", ids + 1, 2, NULL, 0));
 	EXPECT_TRUE(error_says("not a member"));
 	EXPECT_EQ(-EINVAL, OPEN("g", ids, 3, NULL, 3));
-	EXPECT_EQ(-EINVAL, OPEN("g", ids, 3, NULL, 4));
+	EXPECT_EQ(-EINVAL, OPEN("g", ids, 3, NULL, RIOVC_GROUP_HALF));
+	EXPECT_EQ(-EINVAL, OPEN("g", ids, 3, NULL, 8));
 	EXPECT_EQ(-EINVAL, OPEN("g", ids, 3, &empty, 0));
 	memset(name, 'x', RIOVC_GROUP_NAME_MAX + 1);
 	EXPECT_EQ(-EINVAL, OPEN(name, ids, 3, NULL, 0));
@@ -143,6 +144,70 @@ VIRTUAL_TEST(group, turns_and_ends_come_in_order)
 	EXPECT_EQ(0, riovc_group_close(a, 1000));
 	EXPECT_EQ(0, memcmp(riovc_buf_data(held), "too long a one", 14));
 	riovc_release(held);
+}
+
+#define SENDING_HALF (RIOVC_GROUP_HALF | RIOVC_GROUP_SEND_ONLY)
+#define RECEIVING_HALF (RIOVC_GROUP_HALF | RIOVC_GROUP_RECV_ONLY)
+
+/* Members 0 and 2 lie either side of it, and so use its lanes the other way. */
+VIRTUAL_TEST(group, a_whole_member_meets_two_halves)
+{
+	struct riovc_group *whole, *sender, *receiver;
+
+	PARTY(.count = 3);
+	whole = join(self->party, 1, 0);
+	for (u32 i = 0; i < 3; i += 2) {
+		sender = join(self->party, i, SENDING_HALF);
+		EXPECT_EQ(0, say(sender, MEMBER(1), "1"));
+		EXPECT_EQ(1, next_from(whole, i));
+		EXPECT_EQ(-ETIMEDOUT, say(whole, MEMBER(i), "early"));
+		receiver = join(self->party, i, RECEIVING_HALF);
+		EXPECT_EQ(0, say(whole, MEMBER(i), "22"));
+		EXPECT_EQ(2, next_from(receiver, 1));
+
+		EXPECT_EQ(0, riovc_group_close(sender, 1000));
+		EXPECT_EQ(-EPIPE, next_from(whole, i));
+		EXPECT_EQ(0, say(whole, MEMBER(i), "333"));
+		EXPECT_EQ(3, next_from(receiver, 1));
+
+		sender = join(self->party, i, SENDING_HALF);
+		EXPECT_EQ(0, riovc_group_wait(sender, MEMBER(1), 1000));
+		EXPECT_EQ(0, riovc_group_close(receiver, 1000));
+		EXPECT_EQ(0, say(sender, MEMBER(1), "4444"));
+		EXPECT_EQ(4, next_from(whole, i));
+		EXPECT_EQ(-EPIPE, say(whole, MEMBER(i), "late"));
+		EXPECT_EQ(0, riovc_group_close(sender, 1000));
+		EXPECT_EQ(-EPIPE, next_from(whole, i));
+	}
+	EXPECT_EQ(0, riovc_group_close(whole, 1000));
+}
+
+VIRTUAL_TEST(group, halves_and_whole_members_follow_each_other_in_order)
+{
+	struct riovc_group *reader, *writer;
+
+	PARTY(.count = 3);
+	reader = join(self->party, 0, 0);
+	for (u32 i = 0; i < 4; i++) {
+		writer = join(self->party, 1, i % 2 ? 0 : SENDING_HALF);
+		EXPECT_EQ(0, say(writer, MEMBER(0), "1"));
+		EXPECT_EQ(0, riovc_group_close(writer, 1000));
+
+		writer = join(self->party, 1, i % 2 ? SENDING_HALF : 0);
+		/* Only a whole one is greeted before its turn. */
+		if (i % 2) {
+			EXPECT_EQ(-ETIMEDOUT, say(writer, MEMBER(0), "early"));
+			EXPECT_EQ(1, next_from(reader, 1));
+		}
+		EXPECT_EQ(0, say(writer, MEMBER(0), "22"));
+		EXPECT_EQ(0, riovc_group_close(writer, 1000));
+		if (!(i % 2))
+			EXPECT_EQ(1, next_from(reader, 1));
+		EXPECT_EQ(-EPIPE, next_from(reader, 1));
+		EXPECT_EQ(2, next_from(reader, 1));
+		EXPECT_EQ(-EPIPE, next_from(reader, 1));
+	}
+	EXPECT_EQ(0, riovc_group_stat(reader, RIOVC_GROUP_STAT_DEATHS));
 }
 
 VIRTUAL_TEST(group, it_shares_poll_with_channels)

@@ -102,7 +102,11 @@ static int attach(struct channel_end *end, struct riovc_options *options)
 						     transfer.end);
 	const struct plan_group *entry = membership->entry;
 	struct riovc_group_multicast multicast = {};
+	const bool sending = membership->transfer.sending;
+	const unsigned int role = sending ? RIOVC_GROUP_SEND_ONLY :
+					    RIOVC_GROUP_RECV_ONLY;
 	int ids[RIOVC_GROUP_MEMBERS_MAX];
+	int error;
 
 	for (u32 i = 0; i < entry->members.count; i++)
 		ids[i] = (int)entry->members.nodes[i]->id;
@@ -112,13 +116,15 @@ static int attach(struct channel_end *end, struct riovc_options *options)
 		multicast.id = (int)entry->multicast->id;
 		multicast.from = (int)entry->multicast->from->id;
 	}
-	return riovc_group_open(end->context, entry->name, ids,
-				entry->members.count,
-				entry->multicast ? &multicast : NULL,
-				membership->transfer.sending ?
-					RIOVC_GROUP_SEND_ONLY :
-					RIOVC_GROUP_RECV_ONLY,
-				options, &membership->group);
+	error = riovc_group_open(end->context, entry->name, ids,
+				 entry->members.count,
+				 entry->multicast ? &multicast : NULL,
+				 RIOVC_GROUP_HALF | role, options,
+				 &membership->group);
+	if (error || !sending)
+		return error;
+	return riovc_group_watch(membership->group, 0,
+				 group_addressed(membership), NULL);
 }
 
 int group_open(struct transfer *transfer, const char *name, const char *named)

@@ -25,6 +25,11 @@ extern const struct verb group_recv_verb;
 #define membership_of(pointer) \
 	container_of(pointer, struct membership, transfer)
 
+static inline u64 group_addressed(const struct membership *membership)
+{
+	return membership->named ?: membership->others;
+}
+
 /* The parts of a carrier that sending and receiving share. */
 int group_open(struct transfer *transfer, const char *name, const char *named);
 void group_update(struct transfer *transfer);

@@ -46,6 +46,9 @@ static void note_end(struct membership *membership, u64 member, int error)
 		      error == -EPROTO ?
 			      "has other members; give all the same plan" :
 			      "died, restarted or fell silent");
+	/* One that died before its first message may have had some for us. */
+	if (error == -ECONNRESET)
+		membership->peers |= member;
 	membership->lost |= member & (membership->peers | membership->named);
 }
 

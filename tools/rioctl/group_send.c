@@ -18,11 +18,6 @@ static const struct setting send_settings[] = {
 	{}
 };
 
-static u64 addressed(const struct membership *membership)
-{
-	return membership->named ?: membership->others;
-}
-
 static u64 remaining(const struct membership *membership)
 {
 	return membership->peers & ~membership->lost;
@@ -31,17 +26,10 @@ static u64 remaining(const struct membership *membership)
 static int check_peers(struct transfer *transfer)
 {
 	struct membership *membership = membership_of(transfer);
-	const u64 missing = addressed(membership) &
+	const u64 missing = group_addressed(membership) &
 			    riovc_group_members(membership->group,
 						RIOVC_GROUP_AWAITED);
 
-	/* Without --to, other senders are passed over. */
-	membership->peers |=
-		membership->named ?:
-				    riovc_group_members(membership->group,
-							RIOVC_GROUP_RECEIVING) |
-				riovc_group_members(membership->group,
-						    RIOVC_GROUP_DEAD);
 	transfer->end.connected = !missing;
 	return missing ? group_check_wait(membership, missing) : STATUS_DONE;
 }
@@ -66,15 +54,12 @@ static int drop_departed(struct membership *membership)
 
 static int after_wait(struct transfer *transfer, int result)
 {
-	struct membership *membership = membership_of(transfer);
-	const u64 lost = membership->lost;
-	const int status = drop_departed(membership);
+	const int status = drop_departed(membership_of(transfer));
 
 	if (status)
 		return status;
-	/* Unless the death is a new loss, its member is back, and unknown. */
 	if (result < 0 && result != -ETIMEDOUT && result != -EAGAIN &&
-	    (result != -ECONNRESET || membership->lost == lost))
+	    result != -ECONNRESET)
 		return transfer_broken(transfer, result);
 	return transfer_tick(transfer);
 }
@@ -103,10 +88,11 @@ static int send_one(struct transfer *transfer, struct riovc_buf *const *bufs,
 		    unsigned int count)
 {
 	const struct membership *membership = membership_of(transfer);
-	const u64 set = remaining(membership);
+	const int error = riovc_group_send_buf(membership->group,
+					       group_addressed(membership),
+					       bufs[0], CHANNEL_TICK_MS);
 
-	return riovc_group_send_buf(membership->group, set, bufs[0], CHANNEL_TICK_MS) ?:
-		       1;
+	return error ?: 1;
 }
 
 static const struct outlet outlet = {
@@ -116,15 +102,21 @@ static const struct outlet outlet = {
 	.check_idle = check_idle,
 };
 
+/* In this order, so that one that goes between the looks is not among them. */
+static u64 only_sending(struct riovc_group *group)
+{
+	const u64 receiving = riovc_group_members(group, RIOVC_GROUP_RECEIVING);
+
+	return riovc_group_members(group, RIOVC_GROUP_PRESENT) & ~receiving;
+}
+
 static int check_receivers(struct membership *membership)
 {
 	struct riovc_group *group = membership->group;
-	const u64 strangers = addressed(membership) &
+	const u64 strangers = group_addressed(membership) &
 			      riovc_group_members(group,
 						  RIOVC_GROUP_MISMATCHED);
-	const u64 senders = membership->named &
-			    riovc_group_members(group, RIOVC_GROUP_PRESENT) &
-			    ~riovc_group_members(group, RIOVC_GROUP_RECEIVING);
+	const u64 senders = only_sending(group);
 	const s64 longest = riovc_group_stat(group,
 					     RIOVC_GROUP_STAT_MESSAGE_MAX);
 	const char *name = membership->entry->name;
@@ -134,12 +126,11 @@ static int check_receivers(struct membership *membership)
 			STATUS_FAILED,
 			"'%s' has other members on %s; give all the same plan",
 			name, group_label(membership, strangers));
-	if (senders || !membership->peers)
-		return complain(
-			STATUS_FAILED,
-			"'%s': %s is sending too, and must run 'rioctl group recv' to be addressed",
-			name,
-			group_label(membership, senders ?: membership->others));
+	membership->peers = group_addressed(membership) & ~senders;
+	if (senders & membership->named || !membership->peers)
+		return complain(STATUS_FAILED,
+				"'%s': the program on %s only sends", name,
+				group_label(membership, senders));
 	if (longest > 0 && pump_message_size() > (u64)longest)
 		return complain(
 			STATUS_FAILED,
@@ -156,7 +147,7 @@ static int gather(struct membership *membership)
 
 	while (!status && !transfer->end.connected) {
 		const int error = riovc_group_wait(membership->group,
-						   addressed(membership),
+						   group_addressed(membership),
 						   CHANNEL_TICK_MS);
 
 		if (error && error != -ETIMEDOUT)
@@ -173,10 +164,11 @@ static int send_something(struct membership *membership)
 
 	while (!status && !riovc_group_stat(membership->group,
 					    RIOVC_GROUP_STAT_MESSAGES_SENT))
-		status = after_wait(&membership->transfer,
-				    riovc_group_send(membership->group,
-						     remaining(membership), "",
-						     0, CHANNEL_TICK_MS));
+		status =
+			after_wait(&membership->transfer,
+				   riovc_group_send(membership->group,
+						    group_addressed(membership),
+						    "", 0, CHANNEL_TICK_MS));
 	return status;
 }
 
