@@ -10,19 +10,31 @@
 subsets() {
 	echo first >first
 	echo second >second
-	listen pe2 all
+	listen pe2 all --from pe1
 	await json '.channels != []' -n pe2 vc show
-	listen pe1 all
+	listen pe1 all --from host
 	rioctl group send ALL --to pe1 <first
 	got first pe1
-	rioctl -n pe1 group send all --to 2 <second
+	rioctl -n pe1 group send all --to ' 2 , pe2' <second
 	got second pe2
 }
 
 empty_input() {
-	listen pe1 all
+	listen pe1 all --from host
 	rioctl group send all --to pe1 </dev/null
 	got /dev/null pe1
+}
+
+# A busy host can only make the wait longer.
+stragglers() {
+	local began
+
+	listen pe1 all
+	await json '.channels != []' -n pe1 vc show
+	began=${EPOCHREALTIME/./}
+	rioctl group send all --to pe1 </dev/null
+	got /dev/null pe1
+	((${EPOCHREALTIME/./} - began > 900000))
 }
 
 late_senders() {
@@ -70,18 +82,18 @@ all_send_and_receive() {
 	done
 }
 
-# pe2 listens throughout, but its sender's first stream is not for it.
+# The stream to pe1 lasts throughout.
 bystander_stopped() {
 	echo data >data
-	listen pe2 all
+	listen pe2 all --from host
 	await json '.channels != []' -n pe2 vc show
-	listen pe1 all
+	listen pe1 all --from host
 	feed host all --to pe1
 	cat data >&3
 	await has_size 5 pe1
 	rioctl group send all --to pe2 <data
 	got data pe2
-	listen pe2 all
+	listen pe2 all --from host
 	await json '.channels != []' -n pe2 vc show
 	kill -STOP "${jobs[pe2]}"
 	exec 3>&-
@@ -92,15 +104,15 @@ bystander_stopped() {
 # The sender is stopped, and so learns of the death and the return at once.
 receiver_returns() {
 	printf firstsecond >data
-	listen pe1 nav
-	listen pe2 nav
+	listen pe1 nav --from host
+	listen pe2 nav --from host
 	feed host nav
 	printf first >&3
 	await has_size 5 pe1
 	kill -STOP "${jobs[host]}"
 	kill -KILL "${jobs[pe1]}"
 	ends 137 "${jobs[pe1]}"
-	listen pe1 nav
+	listen pe1 nav --from host
 	await json '.channels != []' -n pe1 vc show
 	kill -CONT "${jobs[host]}"
 	await grep -q 'pe1 died or left early; sending on' host.said
@@ -135,7 +147,7 @@ second_commands_are_refused() {
 }
 
 sender_killed() {
-	listen pe1 all
+	listen pe1 all --from host
 	feed host all --to pe1
 	printf part >&3
 	await has_size 4 pe1
@@ -204,6 +216,7 @@ plans_are_checked() {
 
 check "only the members that are addressed hear, or need run" subsets
 check "empty input ends a receiver" empty_input
+check "without --from, a receiver waits a while for other senders" stragglers
 check "--from waits for late senders, and --split keeps them apart" late_senders
 check "two senders' messages stay whole, and in their order" messages_stay_whole
 check "each node sends and receives at once" all_send_and_receive

@@ -12,9 +12,9 @@ seed=${RIOVC_SEED:-1}
 echo "# seed $seed"
 
 to_all() {
-	listen pe1 all
-	listen pe2 all
-	listen pe3 all
+	listen pe1 all --from host
+	listen pe2 all --from host
+	listen pe3 all --from host
 	rioctl -j group send all --size 10000 --stats <"$file" 2>sent
 	got "$file" pe1 pe2 pe3
 	says '"bytes":600000,"messages":60,"retransmits":[1-9][0-9]*,"peers":3,"lost":0,"multicast":0,' sent
@@ -22,8 +22,8 @@ to_all() {
 
 # The first line goes once all have met, and the rest once they have read it.
 by_multicast() {
-	listen pe1 nav
-	listen pe2 nav
+	listen pe1 nav --from host
+	listen pe2 nav --from host
 	feed host nav --stats
 	head -c 1000 "$file" >&3
 	await has_size 1000 pe1
@@ -37,9 +37,9 @@ by_multicast() {
 }
 
 member_killed() {
-	listen pe1 nav
-	listen pe2 nav
-	feed host nav
+	listen pe1 nav --from host
+	listen pe2 nav --from host
+	feed host nav --stats
 	head -c 1000 "$file" >&3
 	await has_size 1000 pe1
 	kill -KILL "${jobs[pe1]}"
@@ -48,7 +48,7 @@ member_killed() {
 	exec 3>&-
 	got "$file" pe2
 	ends 2 "${jobs[host]}"
-	says 'pe1 did not get it all' host.said
+	says 'pe1 did not get it all.* multicast [1-9][0-9]+ ' host.said
 }
 
 rioctl sim fault sw0/4 --drop 0.03 --dup 0.03 --seed "$seed"

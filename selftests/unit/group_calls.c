@@ -210,6 +210,24 @@ VIRTUAL_TEST(group, halves_and_whole_members_follow_each_other_in_order)
 	EXPECT_EQ(0, riovc_group_stat(reader, RIOVC_GROUP_STAT_DEATHS));
 }
 
+VIRTUAL_TEST(group, a_sending_half_meets_whom_it_addresses_once)
+{
+	struct riovc_group *sender, *receiver, *bystander;
+
+	PARTY(.count = 3);
+	sender = join(self->party, 0, SENDING_HALF);
+	receiver = join(self->party, 1, RECEIVING_HALF);
+	bystander = join(self->party, 2, RECEIVING_HALF);
+	EXPECT_EQ(0, say(sender, MEMBER(1), "head"));
+	EXPECT_EQ(4, next_from(receiver, 0));
+	EXPECT_EQ(0, riovc_group_close(receiver, 1000));
+	receiver = join(self->party, 1, RECEIVING_HALF);
+	virtual_run(self->party->rig, MS(3000));
+	EXPECT_EQ(-EPIPE, say(sender, MEMBER(1), "tail"));
+	EXPECT_EQ(0, riovc_group_members(receiver, RIOVC_GROUP_SENDING));
+	EXPECT_EQ(0, riovc_group_members(bystander, RIOVC_GROUP_SENDING));
+}
+
 VIRTUAL_TEST(group, it_shares_poll_with_channels)
 {
 	struct riovc_channel *ours, *theirs;
@@ -235,6 +253,7 @@ VIRTUAL_TEST(group, it_shares_poll_with_channels)
 	ASSERT_EQ(0, riovc_open(context_on(self->party, 1), "g", 1, NULL,
 				&theirs));
 	EXPECT_EQ(0, say(b, MEMBER(0), "hi"));
+	EXPECT_EQ(0, riovc_group_flush(b, 1000));
 	EXPECT_EQ(0, riovc_send(theirs, "x", 1, 1000));
 	virtual_run(self->party->rig, MS(100));
 	ASSERT_EQ(2, riovc_poll(context, events, 4, 0));

@@ -54,13 +54,22 @@ static int add_named(struct membership *membership, const char *word)
 	return STATUS_DONE;
 }
 
+static char *trim(char *word)
+{
+	size_t length = strlen(word);
+
+	while (length && word[length - 1] == ' ')
+		word[--length] = '\0';
+	return word + strspn(word, " ");
+}
+
 static int parse_named(struct membership *membership, const char *text)
 {
 	char *copy = must(strdup(text)), *rest = copy;
 	int status = STATUS_DONE;
 
 	while (rest && !status) {
-		const char *word = strsep(&rest, ",");
+		const char *word = trim(strsep(&rest, ","));
 
 		status =
 			*word ? add_named(membership, word) :

@@ -8,7 +8,11 @@
 #include "tools/rioctl/group.h"
 #include "tools/rioctl/message.h"
 
+/* Senders that were started together may come this far apart. */
+#define STRAGGLER_NS NSEC_PER_SEC
+
 static const char *from, *directory;
+static u64 newcomer_ns; /* when the latest sender was first heard */
 static int directory_fd = -1;
 static int files[RIOVC_GROUP_MEMBERS_MAX]; /* 0 until it is opened */
 
@@ -64,6 +68,8 @@ static int receive_batch(struct membership *membership, unsigned int *source)
 			membership->group, source, &output->bufs[output->count],
 			output->count ? RIOVC_NOWAIT : CHANNEL_TICK_MS);
 		if (!error) {
+			if (!(membership->peers & RIOVC_GROUP_MEMBER(*source)))
+				newcomer_ns = clock_ns();
 			membership->peers |= RIOVC_GROUP_MEMBER(*source);
 			output->count++;
 		}
@@ -94,11 +100,18 @@ static int write_batch(struct membership *membership, unsigned int source)
 	return pump_output(transfer, files[source]);
 }
 
+static bool expects_stragglers(const struct membership *membership)
+{
+	return !membership->named && membership->others & ~membership->ended &&
+	       clock_ns() - newcomer_ns < STRAGGLER_NS;
+}
+
 static bool all_have_ended(const struct membership *membership)
 {
 	const u64 awaited = membership->peers | membership->named;
 
 	return awaited && !(awaited & ~membership->ended) &&
+	       !expects_stragglers(membership) &&
 	       !riovc_group_members(membership->group, RIOVC_GROUP_SENDING);
 }
 
@@ -171,8 +184,9 @@ const struct verb group_recv_verb = {
 	.summary = "Copy what a group sends here to standard output",
 	.details =
 		"It exits 0 once a member has sent to it and all senders that it has met have\n"
-		"finished, and 2 if one of its senders vanishes. Name senders that may start late\n"
-		"with --from. Senders take turns, a whole message each; --split keeps them apart.",
+		"finished, and 2 if one of its senders vanishes. Name senders that may start more\n"
+		"than a second apart with --from. Senders take turns, a whole message each;\n"
+		"--split keeps them apart.",
 	.settings = { recv_settings, channel_settings, transfer_settings },
 	.min_operands = 1,
 	.max_operands = 1,
