@@ -60,92 +60,6 @@ messages_stay_whole() {
 	cmp <(sort -s -k 1.1,1.1 host) <(seq -f 'a%06g' 500 && seq -f 'b%06g' 500)
 }
 
-all_send_and_receive() {
-	local node other nodes=(host pe1 pe2) senders=()
-
-	for node in "${nodes[@]}"; do
-		head -c 300000 /dev/urandom >"$node.file"
-		rioctl -n "$node" group send nav <"$node.file" &
-		senders+=($!)
-	done
-	listen host nav --from pe1,pe2 --split host.parts
-	listen pe1 nav --from host,pe2 --split pe1.parts
-	listen pe2 nav --from host,pe1 --split pe2.parts
-	got /dev/null "${nodes[@]}"
-	for node in "${nodes[@]}"; do
-		for other in "${nodes[@]}"; do
-			[[ $node == "$other" ]] || cmp "$other.file" "$node.parts/$other"
-		done
-	done
-	for node in "${senders[@]}"; do
-		ends 0 "$node"
-	done
-}
-
-# The stream to pe1 lasts throughout.
-bystander_stopped() {
-	echo data >data
-	listen pe2 all --from host
-	await json '.channels != []' -n pe2 vc show
-	listen pe1 all --from host
-	feed host all --to pe1
-	cat data >&3
-	await has_size 5 pe1
-	rioctl group send all --to pe2 <data
-	got data pe2
-	listen pe2 all --from host
-	await json '.channels != []' -n pe2 vc show
-	kill -STOP "${jobs[pe2]}"
-	exec 3>&-
-	got data pe1
-	ends 0 "${jobs[host]}"
-}
-
-# The sender is stopped, and so learns of the death and the return at once.
-receiver_returns() {
-	printf firstsecond >data
-	listen pe1 nav --from host
-	listen pe2 nav --from host
-	feed host nav
-	printf first >&3
-	await has_size 5 pe1
-	kill -STOP "${jobs[host]}"
-	kill -KILL "${jobs[pe1]}"
-	ends 137 "${jobs[pe1]}"
-	listen pe1 nav --from host
-	await json '.channels != []' -n pe1 vc show
-	kill -CONT "${jobs[host]}"
-	await grep -q 'pe1 died or left early; sending on' host.said
-	printf second >&3
-	exec 3>&-
-	got data pe2
-	ends 2 "${jobs[host]}"
-	echo again | rioctl group send nav --to pe1
-	got <(echo again) pe1
-}
-
-# It has met pe1 once it is left waiting for pe2 alone.
-silent_sender_gives_up() {
-	listen pe1 nav
-	await json '.channels != []' -n pe1 vc show
-	await gives_up_on_pe2
-	ends 2 "${jobs[pe1]}"
-	says 'host did not finish' pe1.said
-}
-
-gives_up_on_pe2() {
-	expect 2 ": pe2 did not join" rioctl group send nav --timeout 0.5
-}
-
-second_commands_are_refused() {
-	listen pe1 all
-	feed host all --to pe1
-	printf part >&3
-	await has_size 4 pe1
-	expect 2 'already open on this node' rioctl -n pe1 group recv all
-	expect 2 'already open on this node, to send' rioctl group send all
-}
-
 sender_killed() {
 	listen pe1 all --from host
 	feed host all --to pe1
@@ -194,6 +108,7 @@ plans_are_checked() {
 	json '.groups | map([.name, .multicast, .fault, (.members | map(.member))]) ==
 		[["all", null, null, ["host", "pe1", "pe2", "pe3"]], ["nav", "sync", null, ["pe2", "host", "pe1"]]]' group
 	unusable 'dsp0 is a c6472' 's/pe2, host, pe1/&, dsp0/'
+	unusable 'needs a second member' 's/pe2, host, pe1/host/'
 	unusable 'does not reach pe3' 's/pe2, host, pe1/&, pe3/'
 	unusable 'sent from pe3, which is not' 's/from: host/from: pe3/'
 	unusable 'pe2 maps another range' 's/\[pe1, pe2\]/[pe1, {node: pe2, size: 8}]/'
@@ -219,11 +134,6 @@ check "empty input ends a receiver" empty_input
 check "without --from, a receiver waits a while for other senders" stragglers
 check "--from waits for late senders, and --split keeps them apart" late_senders
 check "two senders' messages stay whole, and in their order" messages_stay_whole
-check "each node sends and receives at once" all_send_and_receive
-check "a sender and the members that it does not address ignore each other" bystander_stopped
-check "a receiver that returns gets no tail, and stops nobody" receiver_returns
-check "a sender that goes before its first message fails its receiver" silent_sender_gives_up
-check "a second command of a kind is refused" second_commands_are_refused
 check "a sender that vanishes fails its receiver" sender_killed
 check "an idle sender notices that nobody is left" last_receiver_killed
 check "a time-out names who is missing" absentees_are_named

@@ -17,6 +17,9 @@ static bool lists(const struct plan_members *members,
 static int check_members(const struct blame *blame,
 			 const struct plan_group *group)
 {
+	if (group->members.count < 2)
+		return plan_refuse(blame, group->line,
+				   "a group needs a second member");
 	if (group->members.count > RIOVC_GROUP_MEMBERS_MAX)
 		return plan_refuse(blame, group->line,
 				   "a group has at most %d members, not %u",

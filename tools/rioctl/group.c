@@ -99,9 +99,6 @@ static int find_place(struct membership *membership)
 	membership->others = RIOVC_GROUP_ALL >>
 			     (RIOVC_GROUP_MEMBERS_MAX - entry->members.count);
 	membership->others &= ~self;
-	if (!membership->others)
-		return complain(STATUS_USAGE, "%s is the only member of '%s'",
-				target.local->name, entry->name);
 	return STATUS_DONE;
 }
 

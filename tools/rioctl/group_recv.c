@@ -184,8 +184,8 @@ const struct verb group_recv_verb = {
 	.summary = "Copy what a group sends here to standard output",
 	.details =
 		"It exits 0 once a member has sent to it and all senders that it has met have\n"
-		"finished, and 2 if one of its senders vanishes. Name senders that may start more\n"
-		"than a second apart with --from. Senders take turns, a whole message each;\n"
+		"finished, and 2 if one of its senders vanishes. Name senders that may start\n"
+		"over a second apart with --from. Senders take turns, a whole message each;\n"
 		"--split keeps them apart.",
 	.settings = { recv_settings, channel_settings, transfer_settings },
 	.min_operands = 1,
