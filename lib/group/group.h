@@ -205,10 +205,6 @@ static inline bool is_sending_half(unsigned int flags)
 	return flags & RIOVC_GROUP_HALF && flags & RIOVC_GROUP_SEND_ONLY;
 }
 
-#define for_each_session(session, member) \
-	for ((session) = (member)->lanes; \
-	     (session) != (member)->lanes + LANES; (session)++)
-
 /* Have the member served @delay from now, or sooner. */
 static inline void member_defer(struct member *member, u64 delay)
 {

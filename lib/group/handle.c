@@ -292,9 +292,11 @@ static void finish(struct riovc_group *group)
 	group->finished = true;
 	writer_publish(group);
 	for_each_member(member, group, group->others)
-		for_each_session(session, member) if (session->greeted)
-			note_send(session, session->stream,
-				  (struct note){ .type = NOTE_FINISH });
+		for (session = member->lanes; session != member->lanes + LANES;
+		     session++)
+			if (session->greeted)
+				note_send(session, session->stream,
+					  (struct note){ .type = NOTE_FINISH });
 	group_signal(group);
 }
 

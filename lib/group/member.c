@@ -34,8 +34,8 @@ static int open_lanes(struct member *member)
 	struct session *session;
 	int error = 0;
 
-	for_each_session(session, member)
-	{
+	for (session = member->lanes; session != member->lanes + LANES;
+	     session++) {
 		/* So a member that keeps restarting cannot fill the memory. */
 		if (session == member->in &&
 		    !list_empty(&member->inbox.messages))
@@ -51,8 +51,10 @@ void member_serve(struct member *member)
 	struct session *downstream = &member->lanes[LANE_DOWNSTREAM];
 	struct session *session;
 
-	for_each_session(session, member) if (session->stream)
-		session_run(session);
+	for (session = member->lanes; session != member->lanes + LANES;
+	     session++)
+		if (session->stream)
+			session_run(session);
 	if (downstream->stream && !downstream->greeted &&
 	    !is_wanted(downstream))
 		session_close(downstream);
@@ -95,7 +97,9 @@ int member_init(struct member *member)
 {
 	struct session *session;
 
-	for_each_session(session, member) session->member = member;
+	for (session = member->lanes; session != member->lanes + LANES;
+	     session++)
+		session->member = member;
 	member->in = member->lanes;
 	member->out = member->lanes;
 	INIT_LIST_HEAD(&member->inbox.messages);
@@ -108,6 +112,8 @@ void member_destroy(struct member *member)
 	struct session *session;
 
 	inbox_purge(member);
-	for_each_session(session, member) session_close(session);
+	for (session = member->lanes; session != member->lanes + LANES;
+	     session++)
+		session_close(session);
 	timer_remove(&member->group->context->engine.timers, &member->timer);
 }

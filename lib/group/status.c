@@ -171,7 +171,8 @@ static u64 retransmits(const struct riovc_group *group)
 	const struct member *member;
 
 	for_each_member(member, group, group->others)
-		for_each_session(session, member)
+		for (session = member->lanes; session != member->lanes + LANES;
+		     session++)
 			frames += retransmits_on(session->stream) +
 				  retransmits_on(session->side);
 	return frames;

@@ -115,7 +115,7 @@ static bool all_have_ended(const struct membership *membership)
 	       !riovc_group_members(membership->group, RIOVC_GROUP_SENDING);
 }
 
-static int finish(struct membership *membership)
+static int conclude(struct membership *membership)
 {
 	struct transfer *transfer = &membership->transfer;
 	int status = directory ? STATUS_DONE :
@@ -147,7 +147,7 @@ static int receive_output(struct transfer *transfer)
 		if (!status && error)
 			status = transfer_broken(transfer, error);
 	}
-	return status ?: finish(membership);
+	return status ?: conclude(membership);
 }
 
 static const struct carrier carrier = {
