@@ -70,17 +70,13 @@ receiver_returns() {
 	got <(echo again) pe1
 }
 
-# It has met pe1 once it is left waiting for pe2 alone.
-silent_sender_gives_up() {
-	listen pe1 nav
-	await json '.channels != []' -n pe1 vc show
-	await gives_up_on_pe2
+silent_sender_killed() {
+	listen pe1 all
+	feed host all --to pe1 --progress
+	await grep -q 'state NM' host.said
+	kill -KILL "${jobs[host]}"
 	ends 2 "${jobs[pe1]}"
 	says 'host did not finish' pe1.said
-}
-
-gives_up_on_pe2() {
-	expect 2 ": pe2 did not join" rioctl group send nav --timeout 0.5
 }
 
 second_commands_are_refused() {
@@ -95,6 +91,6 @@ second_commands_are_refused() {
 check "each node sends and receives at once" all_send_and_receive
 check "a sender and the members that it does not address ignore each other" bystander_stopped
 check "a receiver that returns gets no tail, and stops nobody" receiver_returns
-check "a sender that goes before its first message fails its receiver" silent_sender_gives_up
+check "a sender that goes before its first message fails its receiver" silent_sender_killed
 check "a second command of a kind is refused" second_commands_are_refused
 finish
