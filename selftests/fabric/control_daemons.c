@@ -250,6 +250,21 @@ static struct steer_order answer_to(const char *name)
 	return order;
 }
 
+TEST_F_TIMEOUT(box, rioctl_gives_the_reason_for_a_refusal, LIMIT_SECONDS)
+{
+	char said[256] = "";
+	FILE *command;
+
+	start_all();
+	host_must(REQUEST_CREATE, "x", "pe1", "pe2");
+	ASSERT_EQ(STEER_JOIN, answer_to("x").kind);
+	/* NOLINTNEXTLINE(cert-env33-c) */
+	command = popen("rioctl -n pe1 vc recv x 2>&1", "r");
+	ASSERT_NE(NULL, fgets(said, sizeof(said), command));
+	ASSERT_EQ(W_EXITCODE(2, 0), pclose(command));
+	EXPECT_NE(NULL, strstr(said, "another handle on this node"));
+}
+
 TEST_F_TIMEOUT(box, clients_that_stop_hold_nobody_up, LIMIT_SECONDS)
 {
 	struct steer_order orders[STEER_BATCH];

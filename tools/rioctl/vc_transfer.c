@@ -84,6 +84,10 @@ int vc_broken(struct transfer *transfer, int error)
 {
 	const char *peer = transfer->end.peer_label;
 
+	/* Before any other call, as that may replace the library's text. */
+	if (error != -EPIPE && error != -ECONNRESET)
+		return transfer_broken(transfer, error);
+
 	channel_learn_peer(&transfer->end);
 	if (error == -EPIPE && vc_fate(transfer))
 		return transfer_fail(transfer, STATUS_FAILED, "%s",
@@ -91,9 +95,7 @@ int vc_broken(struct transfer *transfer, int error)
 	if (error == -EPIPE)
 		return transfer_fail(transfer, STATUS_FAILED,
 				     "%s closed its end early", peer);
-	if (error == -ECONNRESET)
-		return transfer_fail(
-			transfer, STATUS_FAILED,
-			"the end on %s died, restarted or fell silent", peer);
-	return transfer_broken(transfer, error);
+	return transfer_fail(transfer, STATUS_FAILED,
+			     "the end on %s died, restarted or fell silent",
+			     peer);
 }
