@@ -2,7 +2,8 @@
 /*
  * Time per channel to bring up 1,000 channels between two PEs, and 100, with real
  * daemons on the in-memory fabric. The daemons' start is not counted, as it would
- * weigh more on the few.
+ * weigh more on the few. The few are brought up ten times over, by new daemons
+ * each time: one short run would often fall between the machine's disturbances.
  *
  * control-scale: both ends open the names, and the HOST is asked to create each,
  * which it syncs to its state file. control-scale-open: the HOST already has the
@@ -14,7 +15,7 @@
 
 #define FEW 100
 #define MANY 1000
-#define REPEATS 5
+#define REPEATS 3
 
 enum phase {
 	CREATE,
@@ -85,9 +86,10 @@ static double bring_up(unsigned int count, enum phase phase)
 	check_and_close(count);
 	for (unsigned int side = 0; side < 2; side++)
 		riovc_context_free(contexts[side]);
-	return elapsed / count;
+	return elapsed;
 }
 
+/* Adds its share of the time per channel. */
 static void run(unsigned int count, double *create, double *open)
 {
 	pid_t daemons[ARRAY_SIZE(nodes)];
@@ -101,8 +103,8 @@ static void run(unsigned int count, double *create, double *open)
 	/* The control channels, the route and the state file's first write. */
 	host_must(REQUEST_CREATE, "first", nodes[0], nodes[1]);
 
-	*create = bring_up(count, CREATE);
-	*open = bring_up(count, OPEN);
+	*create += bring_up(count, CREATE) / MANY;
+	*open += bring_up(count, OPEN) / MANY;
 	for (size_t i = 0; i < ARRAY_SIZE(nodes); i++)
 		if (!daemon_stop(daemons[i], SIGTERM))
 			errx(2, "the daemon of %s failed", nodes[i]);
@@ -124,14 +126,17 @@ int main(void)
 {
 	static const char *const names[] = { "control-scale",
 					     "control-scale-open" };
-	double few[PHASES][REPEATS], many[PHASES][REPEATS];
+	double few[PHASES][REPEATS] = {}, many[PHASES][REPEATS] = {};
 
 	if (!getenv("RIOVC_FABRIC"))
 		errx(1,
 		     "usage: rioctl sim run selftests/plans/control.yaml -- control-scale");
 	for (unsigned int i = 0; i < REPEATS; i++) {
-		run(FEW, &few[CREATE][i], &few[OPEN][i]);
-		run(MANY, &many[CREATE][i], &many[OPEN][i]);
+		for (unsigned int round = 0; round < MANY / FEW; round++) {
+			if (round == MANY / FEW / 2)
+				run(MANY, &many[CREATE][i], &many[OPEN][i]);
+			run(FEW, &few[CREATE][i], &few[OPEN][i]);
+		}
 	}
 	for (unsigned int i = 0; i < PHASES; i++)
 		printf("{\"name\": \"%s\", \"ours\": %.1f, \"peer\": %.1f, \"ratio\": %.4f, \"unit\": \"us/channel\"}\n",
