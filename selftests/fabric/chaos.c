@@ -198,7 +198,14 @@ static void *run_application(void *argument)
 		do
 			error = riovc_wait_connected(handle, 200);
 		while (error == -ETIMEDOUT && !over);
-		if (error != -ETIMEDOUT) {
+		if (error == -EPIPE) {
+			/* The cut outran the agent, which gave it the old order. */
+			REQUIRE(riovc_stat(handle, RIOVC_STAT_FATE) ==
+				RIOVC_FATE_MOVED);
+			REQUIRE(!riovc_stat(handle,
+					    RIOVC_STAT_MESSAGES_RECEIVED));
+			REQUIRE(!riovc_close(handle, PATIENCE));
+		} else if (error != -ETIMEDOUT) {
 			REQUIRE(!error);
 			talk(seat, handle);
 			REQUIRE(!riovc_close(handle, PATIENCE));

@@ -13,6 +13,7 @@ for node in host pe1 pe2 pe3; do
 done
 
 receive() {
+	# shellcheck disable=SC2094 # the file is named after the node
 	rioctl -n "$1" vc recv "${@:2}" >"$1" 2>"$1.said" 3>&- &
 	jobs[$1]=$!
 }
@@ -123,9 +124,9 @@ late_spare() {
 	rioctl vc move late --from pe2 --to pe3
 	exec 3>&-
 	await grep -q 'waiting for pe3' pe1.said
-	rioctl -n pe3 vc recv late --timeout 60 >pe3
+	rioctl -n pe3 vc recv late --timeout 60 >rest
 	ends 0 "${jobs[pe1]}"
-	has_size 0 pe3
+	has_size 0 rest
 }
 
 absent_spare() {
