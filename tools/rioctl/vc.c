@@ -104,8 +104,8 @@ static const struct verb show_verb = {
 	.operands = "[NAME]",
 	.summary = "List the HOST's channels, and the open ends of others",
 	.details =
-		"Without -n it covers every mport. On the HOST, its channels come first, fabric-wide.\n"
-		"States: UC, URP and UBB while connecting,\n"
+		"Without -n it covers every mport. On the HOST, its channels come first,\n"
+		"fabric-wide. States: UC, URP and UBB while connecting,\n"
 		"NM normal, CGST out of credit, HG suspended, DEL closed. PATH is for sending.",
 	.max_operands = 1,
 	.run = show,

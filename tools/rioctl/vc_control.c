@@ -259,9 +259,8 @@ static int run_resume(char **operands)
 
 static const struct setting timeout_settings[] = {
 	{ "timeout", "SECONDS",
-	  "wait this long (default: 30, or 3 for an absent riovcd)",
-	  VALUE_SECONDS, .value = &timeout_ms, .min = 1,
-	  .max = TIMEOUT_MAX_MS },
+	  "wait this long (default 30, or 3 with no riovcd)", VALUE_SECONDS,
+	  .value = &timeout_ms, .min = 1, .max = TIMEOUT_MAX_MS },
 	{}
 };
 
@@ -296,7 +295,8 @@ const struct verb vc_delete_verb = {
 	.name = "delete",
 	.summary = "End a channel of the HOST's",
 	.details =
-		"What was sent is delivered. It shows as DEL while an application holds messages of it.",
+		"What was sent is delivered. It shows as DEL while an application holds messages\n"
+		"of it.",
 	.settings = { timeout_settings },
 	.run = run_delete,
 };
@@ -322,7 +322,8 @@ const struct verb vc_move_verb = {
 	.name = "move",
 	.summary = "Take one end of a channel to another node",
 	.details =
-		"Each message goes to the old end or to the new one, and the other end notices nothing.",
+		"Each message goes to the old end or to the new one, and the other end notices\n"
+		"nothing.",
 	.settings = { move_settings, timeout_settings },
 	.run = run_move,
 };
