@@ -87,6 +87,7 @@ struct round {
 	u64 began;
 	u64 due;
 	u64 frames;
+	u64 first_frames; /* which came together as it began */
 	u64 frame_time;
 	bool paced;
 	bool holding;

@@ -37,12 +37,14 @@ static void take_pace(struct riovc_group *group)
 {
 	const u64 elapsed = group->context->engine.now - group->round.began;
 	struct round *round = &group->round;
+	/* The first batch crossed the link before the clock started. */
+	const u64 timed = round->frames - round->first_frames;
 	u64 sample;
 
-	if (round->paced || round->frames < group->config.window)
+	if (round->paced || round->frames < group->config.window || !timed)
 		return;
 	round->paced = true;
-	sample = min_t(u64, elapsed / round->frames, FRAME_TIME_MAX);
+	sample = min_t(u64, elapsed / timed, FRAME_TIME_MAX);
 	if (!round->frame_time)
 		round->frame_time = sample;
 	else if (sample < round->frame_time)
@@ -129,6 +131,8 @@ static void extend(struct riovc_group *group, u32 frames)
 	if (!round->frames)
 		round->began = now;
 	round->frames += frames;
+	if (now == round->began)
+		round->first_frames = round->frames;
 }
 
 static void withhold(struct member *member, struct riovc_buf *message)
