@@ -78,7 +78,7 @@ struct share {
 	u32 taken; /* messages */
 	u8 interest; /* rounds for which it may still have some waiting */
 	u8 excused; /* rounds that do not wait for it */
-	u8 failures; /* rounds in a row that have waited in vain */
+	u8 excuse_shift; /* grows while rounds wait for it in vain */
 };
 
 struct round {

@@ -68,11 +68,11 @@ static void review(struct member *member)
 	struct share *share = &member->share;
 
 	if (member->group->round.behind & member->bit) {
-		share->excused = BIT(share->failures) - 1;
-		share->failures = min_t(u32, share->failures + 1,
-					EXCUSE_SHIFT_MAX);
+		share->excused = BIT(share->excuse_shift) - 1;
+		share->excuse_shift = min_t(u32, share->excuse_shift + 2,
+					    EXCUSE_SHIFT_MAX);
 	} else if (share->taken >= quota) {
-		share->failures = 0;
+		share->excuse_shift = 0;
 		share->excused = 0;
 	} else if (share->excused) {
 		share->excused--;
@@ -116,14 +116,17 @@ void round_fire(struct timer *timer)
 		timer_by(&engine->timers, timer, group->round.due);
 }
 
-/* Each frame buys the time that one takes, and a little more. */
+/*
+ * Each frame buys the time that one takes, and a little more. What is saved up
+ * outlasts one batch by DMA, and is lost whenever a round waits in vain.
+ */
 static void extend(struct riovc_group *group, u32 frames)
 {
 	const u64 now = group->context->engine.now;
 	struct round *round = &group->round;
 	const u64 bought = frames * round->frame_time * (SLACK + 1) / SLACK;
 	const u64 most = min_t(u64,
-			       round->frame_time * group->config.window * 3,
+			       round->frame_time * group->config.window * 5 / 4,
 			       PATIENCE_MAX);
 
 	round->due = min_t(u64, max_t(u64, round->due, now) + bought,
