@@ -8,6 +8,8 @@
 
 #define LENGTH RIOVC_SEGMENT_MIN
 #define WARM_UP 2000
+/* On a full link, one sender may be tens of milliseconds late to get going. */
+#define CROWD_WARM_UP 20000
 #define MESSAGES 30000
 #define SENDERS 5
 #define READERS 6
@@ -61,13 +63,13 @@ static void reach(struct player *player, u32 count)
 }
 
 /* Run for MESSAGES at @reader, and return how long that took. */
-static u64 measure(struct player *reader)
+static u64 measure(struct player *reader, u32 warm_up)
 {
 	struct party *party = reader->party;
 	u64 began;
 
 	party_start(party);
-	reach(reader, WARM_UP);
+	reach(reader, warm_up);
 	began = virtual_now(party->rig);
 	for (u32 i = 0; i < party->plan.count; i++)
 		memset(party->players[i].received_from, 0,
@@ -92,7 +94,7 @@ static void print_fairness(const char *name, struct party_plan plan)
 
 	for (u32 i = 1; i <= SENDERS; i++)
 		flood(&party->players[i], RIOVC_GROUP_MEMBER(0));
-	ns = measure(&party->players[0]);
+	ns = measure(&party->players[0], CROWD_WARM_UP);
 	for (u32 i = 1; i <= SENDERS; i++) {
 		least = min_t(u32, least, counts[i]);
 		most = max_t(u32, most, counts[i]);
@@ -113,7 +115,7 @@ static void print_fanout(const char *name, u32 ring_size)
 	u64 ns;
 
 	flood(&party->players[0], RIOVC_GROUP_ALL);
-	ns = measure(&party->players[1]);
+	ns = measure(&party->players[1], WARM_UP);
 	for (u32 i = 1; i <= READERS; i++)
 		least = min_t(u32, least, party->players[i].received_from[0]);
 	party_destroy(party);
