@@ -87,10 +87,6 @@ static pid_t daemons[NODES_MAX];
 static atomic_int orders, moves, failures;
 static atomic_bool hushed, over;
 
-#define for_each_channel(channel)                \
-	for (struct channel *channel = channels; \
-	     channel < channels + scale->channels; channel++)
-
 static u32 seed_of(struct label label)
 {
 	return (label.node * 1009U + label.stay) * 1000003 + label.number;
@@ -507,7 +503,10 @@ static void choose_scale(void)
 	REQUIRE(scale);
 }
 
-FIXTURE(chaos){};
+FIXTURE(chaos)
+{
+	char unused;
+};
 
 FIXTURE_SETUP(chaos)
 {
@@ -525,24 +524,25 @@ FIXTURE_TEARDOWN(chaos)
 
 CASE(chaos, nothing_is_lost_or_repeated)
 {
+	struct channel *channel, *const end = channels + scale->channels;
 	u32 random = test_seed();
 	long messages = 0;
 
-	for_each_channel(channel) start_channel(channel, &random);
-	for_each_channel(channel)
+	for (channel = channels; channel < end; channel++)
+		start_channel(channel, &random);
+	for (channel = channels; channel < end; channel++)
 		channel->thread = start_thread(give_orders, channel);
 	kill_daemons(random);
-	for_each_channel(channel) pthread_join(channel->thread, NULL);
+	for (channel = channels; channel < end; channel++)
+		pthread_join(channel->thread, NULL);
 
 	hushed = true;
-	for_each_channel(channel)
-	{
+	for (channel = channels; channel < end; channel++) {
 		EXPECT_TRUE(EVENTUALLY(has_settled(channel)));
 		INSIST(listed(channel, "state", "NM"));
 	}
 	over = true;
-	for_each_channel(channel)
-	{
+	for (channel = channels; channel < end; channel++) {
 		INSIST(VC("delete", channel->name));
 		for (int node = 0; node < scale->nodes; node++)
 			pthread_join(channel->seats[node].thread, NULL);
@@ -555,7 +555,7 @@ CASE(chaos, nothing_is_lost_or_repeated)
 	}
 	printf("# %d orders, of which %d moves; %d kills; %d commands failed; %ld messages\n",
 	       orders, moves, scale->kills, failures, messages);
-	EXPECT_GT(moves, 0);
+	EXPECT_GT((int)moves, 0);
 	EXPECT_GT(messages, 0);
 
 	for (int node = 0; node < scale->nodes; node++) {
