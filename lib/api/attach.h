@@ -13,6 +13,9 @@ struct port;
 int context_new_on(struct riovc_context **context, struct port *port,
 		   const struct riovc_options *options);
 
+/* The same for riovc_context_add_port(). */
+int context_add_port_on(struct riovc_context *context, struct port *port);
+
 /* When riovc_poll() next has work even if no frame comes, or PORT_NEVER. */
 uint64_t context_deadline(struct riovc_context *context);
 

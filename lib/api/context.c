@@ -45,6 +45,7 @@ int context_new_on(struct riovc_context **result, struct port *port,
 	context_cond_init(&context->follow);
 	context_cond_init(&context->background.resume);
 	INIT_LIST_HEAD(&context->groups);
+	INIT_LIST_HEAD(&context->engine.trunks);
 	INIT_LIST_HEAD(&context->channels.all);
 	INIT_LIST_HEAD(&context->channels.signalled);
 	INIT_LIST_HEAD(&context->channels.refused);
@@ -88,30 +89,36 @@ int context_make_wake_fd(struct riovc_context *context)
 	return context->wake_fd < 0 ? -1 : 0;
 }
 
-static int add_port(struct riovc_context *context, const char *mport)
+static int prepare_for_port(struct riovc_context *context)
 {
-	struct port *port;
-	int error;
-
 	if (context->port_count == PORTS_MAX)
 		return fail(-EMFILE, "a context has at most %d ports",
 			    PORTS_MAX);
 	if (context_make_wake_fd(context))
 		return fail_errno("cannot make an eventfd");
-
-	error = port_open(mport, &port);
-	return error ? error : add_endpoint(context, port);
+	return 0;
 }
 
-int riovc_context_add_port(struct riovc_context *context, const char *mport)
+int context_add_port_on(struct riovc_context *context, struct port *port)
 {
 	int result;
 
 	context_enter(context, RIOVC_NOWAIT);
-	result = add_port(context, mport);
+	result = prepare_for_port(context);
+	if (result)
+		port->ops->close(port);
+	else
+		result = add_endpoint(context, port);
 	context_wake_leader(context);
 	context_leave(context);
 	return result;
+}
+
+int riovc_context_add_port(struct riovc_context *context, const char *mport)
+{
+	struct port *port;
+
+	return port_open(mport, &port) ?: context_add_port_on(context, port);
 }
 
 int riovc_context_id(struct riovc_context *context, unsigned int port)

@@ -131,6 +131,18 @@ void context_sleep(struct riovc_context *context, pthread_cond_t *cond,
 /* lib/group/handle.c */
 void groups_free(struct riovc_context *context);
 
+/* lib/bond */
+void bonds_transmit(struct engine *engine);
+/* For a trunk, of which some figures are its lanes'. False for the others. */
+bool bond_lanes_stat(const struct riovc_channel *trunk, enum riovc_stat stat,
+		     s64 *value);
+
+/* handle.c */
+int channel_check_open(const struct riovc_context *context, const char *name,
+		       int peer, u32 port);
+/* As riovc_stat(), for a caller that has the lock. */
+s64 channel_stat_of(const struct riovc_channel *channel, enum riovc_stat stat);
+
 /* background.c */
 int background_start(struct riovc_context *context);
 void background_stop(struct riovc_context *context);

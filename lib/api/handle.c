@@ -5,8 +5,8 @@
 #include "lib/api/context.h"
 #include "lib/error.h"
 
-static int check_open(const struct riovc_context *context, const char *name,
-		      int peer, u32 port)
+int channel_check_open(const struct riovc_context *context, const char *name,
+		       int peer, u32 port)
 {
 	if (!name || !*name ||
 	    strnlen(name, RIOVC_NAME_SIZE) == RIOVC_NAME_SIZE)
@@ -37,7 +37,7 @@ int riovc_open(struct riovc_context *context, const char *name, int peer,
 
 	options = options_or_defaults(options);
 	context_enter(context, RIOVC_NOWAIT);
-	error = check_open(context, name, peer, options->port);
+	error = channel_check_open(context, name, peer, options->port);
 	if (!error)
 		error = options_for_channel(options, &config);
 	if (!error && peer == RIOVC_PEER_ANY && !is_reserved(name)) {
@@ -150,7 +150,7 @@ static int not_connected(const struct riovc_channel *channel)
 		    channel->name);
 }
 
-static s64 stat_of(const struct riovc_channel *channel, enum riovc_stat stat)
+s64 channel_stat_of(const struct riovc_channel *channel, enum riovc_stat stat)
 {
 	const struct riovc_buf *next = list_first_entry_or_null(
 		&channel->receiver.ready, struct riovc_buf, node);
@@ -189,7 +189,8 @@ int64_t riovc_stat(struct riovc_channel *channel, enum riovc_stat stat)
 	s64 value;
 
 	context_enter(context_of(channel), RIOVC_NOWAIT);
-	value = stat_of(channel, stat);
+	if (!channel->trunk || !bond_lanes_stat(channel, stat, &value))
+		value = channel_stat_of(channel, stat);
 	context_leave(context_of(channel));
 	return value;
 }

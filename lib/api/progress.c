@@ -66,6 +66,8 @@ static inline void transmit(struct riovc_context *context)
 {
 	unsigned int i = 0;
 
+	if (unlikely(!list_empty(&context->engine.trunks)))
+		bonds_transmit(&context->engine);
 	do {
 		struct endpoint *endpoint = context->endpoints[i];
 

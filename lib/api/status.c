@@ -96,6 +96,10 @@ static noinline void explain(const struct riovc_channel *channel, int error)
 		error_set(
 			"channel \"%s\": another handle on this node has the name",
 			channel->name);
+	else if (error == -EPROTO)
+		error_set(
+			"channel \"%s\": this end is bonded, and the one on node %d is not",
+			channel->name, channel->lost_peer);
 	else if (error != -EPIPE)
 		error_set("channel \"%s\": cannot turn to the HOST's peer: %s",
 			  channel->name, strerror(-error));

@@ -80,6 +80,9 @@ static bool write_control(struct riovc_channel *channel, u8 frame,
 	case OWE_CUT:
 		cut_write(channel, desc);
 		break;
+	case OWE_BOND:
+		channel->lane->write(channel, desc);
+		break;
 	case OWE_DIRECT:
 		return direct_write_control(channel, desc);
 	}
@@ -173,6 +176,8 @@ static bool dispatch(struct riovc_channel *channel,
 	case RIOVC_FRAME_BELL:
 		inlet_rung(channel);
 		return true;
+	case FRAME_BOND:
+		return channel->lane && channel->lane->read(channel, desc);
 	}
 	return false;
 }
@@ -293,6 +298,8 @@ static void event(struct flow *flow, enum flow_event what)
 		break;
 	case FLOW_PORT_GONE:
 		connection_lost(channel, -ENODEV);
+		if (channel->lane)
+			channel->lane->port_gone(channel);
 		break;
 	}
 }
@@ -306,6 +313,30 @@ static const struct flow_ops channel_flow_ops = {
 	.look = look,
 	.doze = doze,
 };
+
+static void start(struct riovc_channel *channel, struct channel_set *set,
+		  const struct channel_config *config)
+{
+	const struct endpoint *endpoint = channel->flow.endpoint;
+
+	channel->engine = endpoint->engine;
+	channel->set = set;
+	channel->any_peer = channel->peer == RIOVC_PEER_ANY;
+	channel->acker.policy = config->policy;
+	channel->acker.ack_at = PORT_NEVER;
+	INIT_LIST_HEAD(&channel->signalled);
+	INIT_LIST_HEAD(&channel->refused);
+	INIT_LIST_HEAD(&channel->cut.parked);
+	list_add_tail(&channel->node, &set->all);
+	sender_init(&channel->sender);
+	receiver_init(&channel->receiver, config->window,
+		      endpoint->pool.limit / 4);
+	*flow_status(&channel->flow) = (struct riovc_status){
+		.window = config->window,
+	};
+	direct_init(channel, config->direct);
+	connection_start(channel);
+}
 
 int channel_open(struct channel_set *set, struct endpoint *endpoint,
 		 const char *name, int peer,
@@ -334,23 +365,7 @@ int channel_open(struct channel_set *set, struct endpoint *endpoint,
 	if (error)
 		goto unbind;
 
-	channel->engine = endpoint->engine;
-	channel->set = set;
-	channel->any_peer = peer == RIOVC_PEER_ANY;
-	channel->acker.policy = config->policy;
-	channel->acker.ack_at = PORT_NEVER;
-	INIT_LIST_HEAD(&channel->signalled);
-	INIT_LIST_HEAD(&channel->refused);
-	INIT_LIST_HEAD(&channel->cut.parked);
-	list_add_tail(&channel->node, &set->all);
-	sender_init(&channel->sender);
-	receiver_init(&channel->receiver, config->window,
-		      endpoint->pool.limit / 4);
-	*flow_status(&channel->flow) = (struct riovc_status){
-		.window = config->window,
-	};
-	direct_init(channel, config->direct);
-	connection_start(channel);
+	start(channel, set, config);
 	*result = channel;
 	return 0;
 
@@ -361,6 +376,23 @@ remove_timer:
 free_channel:
 	free(channel);
 	return error;
+}
+
+int channel_open_trunk(struct riovc_channel *channel, struct channel_set *set,
+		       const char *name, int peer,
+		       const struct channel_config *config)
+{
+	const int error = timer_add(&channel->flow.endpoint->engine->timers,
+				    &channel->timer, fire);
+
+	if (error)
+		return error;
+	memcpy(channel->name, name, strlen(name) + 1);
+	channel->peer = peer;
+	/* Its lanes ask for the direct path. */
+	channel->incidental = true;
+	start(channel, set, config);
+	return 0;
 }
 
 struct riovc_channel *channel_at(const struct endpoint *endpoint, u32 index)
@@ -387,7 +419,10 @@ noinline void channel_released(struct riovc_channel *channel)
 
 void channel_close(struct riovc_channel *channel)
 {
-	flow_unbind(&channel->flow);
+	if (channel->trunk)
+		channel->trunk->unbind(channel);
+	else
+		flow_unbind(&channel->flow);
 	direct_stop(channel);
 	timer_remove(&channel->engine->timers, &channel->timer);
 	list_del_init(&channel->signalled);

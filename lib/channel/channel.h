@@ -30,6 +30,7 @@
 #define OWE_POLL 0x10
 #define OWE_DIRECT 0x20 /* see struct direct */
 #define OWE_CUT 0x40
+#define OWE_BOND 0x80
 
 #define CHANNEL_EVENTS (RIOVC_READABLE | RIOVC_WRITABLE | RIOVC_FLUSHED)
 
@@ -56,6 +57,7 @@ struct sender {
 	u32 order; /* counts transmissions, repeated ones too */
 	u32 polled; /* the order that the last POLL carried */
 	u32 wary; /* new frames until the last loss is forgotten */
+	u32 mailbox_losses; /* frames; a direct one may only have been late */
 	u32 fruitless; /* polls since anything moved */
 	u32 window;
 	u32 message_max;
@@ -101,6 +103,25 @@ struct cut {
 	bool begun;
 	bool heard; /* the peer's, with @peer_final */
 	bool done; /* and the peer has been told */
+};
+
+/*
+ * A bond is made of channels. The trunk, which the application holds, has no
+ * binding: the bond moves its frames through the others, which are its lanes.
+ */
+struct trunk_ops {
+	/* In place of flow_rebind() and flow_unbind(). */
+	void (*rebind)(struct riovc_channel *trunk);
+	void (*unbind)(struct riovc_channel *trunk);
+};
+
+struct lane_ops {
+	void (*write)(struct riovc_channel *lane, struct riovc_desc *desc);
+	/* Returns false for a frame that makes no sense. */
+	bool (*read)(struct riovc_channel *lane, const struct riovc_desc *desc);
+	/* The other end has replied, and is no lane. */
+	void (*mismatch)(struct riovc_channel *lane);
+	void (*port_gone)(struct riovc_channel *lane);
 };
 
 struct riovc_channel {
@@ -154,6 +175,8 @@ struct riovc_channel {
 
 	/* Makes it a mere place among the watched, for something else. */
 	u32 (*proxy)(const struct riovc_channel *channel);
+	const struct trunk_ops *trunk; /* or NULL */
+	const struct lane_ops *lane; /* or NULL */
 	struct list_head node; /* in set->all */
 	struct list_head signalled;
 	struct list_head refused;
@@ -228,6 +251,10 @@ int channel_open(struct channel_set *set, struct endpoint *endpoint,
 		 const char *name, int peer,
 		 const struct channel_config *config,
 		 struct riovc_channel **channel);
+/* For a zeroed @channel from malloc(), whose flow and ops are set. */
+int channel_open_trunk(struct riovc_channel *channel, struct channel_set *set,
+		       const char *name, int peer,
+		       const struct channel_config *config);
 /* Frees it, at once or when its last buffer comes back. */
 void channel_close(struct riovc_channel *channel);
 void channel_free(struct riovc_channel *channel);
@@ -251,6 +278,9 @@ void channel_receive_data(struct riovc_channel *channel,
 void connection_start(struct riovc_channel *channel);
 /* Send @frame, and repeat it until it is answered. */
 void connection_ask(struct riovc_channel *channel, u8 frame);
+/* With what the peer has offered. */
+void connection_establish(struct riovc_channel *channel, u32 window,
+			  u32 message_max);
 void connection_restart(struct riovc_channel *channel);
 /* For good. What it has yet to deliver is given up, for @error. */
 void connection_end(struct riovc_channel *channel, int error);
@@ -267,6 +297,9 @@ bool connection_offered(struct riovc_channel *channel,
 			const struct riovc_desc *desc);
 bool connection_closed(struct riovc_channel *channel,
 		       const struct riovc_desc *desc);
+/* The same, from the counts in a CLOSE. */
+bool connection_closed_at(struct riovc_channel *channel, u32 received,
+			  u32 sent);
 
 /* The peer has closed, and all that it sent is here. */
 static inline bool connection_drained(const struct riovc_channel *channel)
@@ -386,6 +419,8 @@ void receiver_init(struct receiver *receiver, u32 window, u32 message_max);
 void receiver_start(struct receiver *receiver);
 void receiver_frame(struct riovc_channel *channel,
 		    const struct riovc_desc *desc, struct cluster *landed);
+/* The next frame in order, from a lane. Fails if its message is too long. */
+bool receiver_adopt(struct riovc_channel *channel, struct riovc_buf *frame);
 /* Drop what can never become a message, and with @all the messages too. */
 void receiver_purge(struct receiver *receiver, bool all);
 
@@ -453,6 +488,8 @@ struct riovc_buf *message_alloc(struct riovc_channel *channel, u32 length);
 struct riovc_buf *message_take(struct riovc_channel *channel);
 u32 message_take_batch(struct riovc_channel *channel,
 		       struct riovc_buf **messages, u32 count);
+/* Take one that will keep no share of the window. There must be one. */
+struct riovc_buf *message_detach(struct riovc_channel *channel);
 void message_send(struct riovc_channel *channel, struct riovc_buf *message);
 void message_release(struct riovc_buf *message);
 /* Skips those that are not held. */

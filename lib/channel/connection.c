@@ -37,7 +37,10 @@ void connection_start(struct riovc_channel *channel)
 /* Forget the peer's binding, and have the driver tell it so. */
 static void disconnect(struct riovc_channel *channel)
 {
-	flow_rebind(&channel->flow);
+	if (channel->trunk)
+		channel->trunk->rebind(channel);
+	else
+		flow_rebind(&channel->flow);
 	direct_stop(channel);
 	channel->connected = false;
 	channel->request_token = 0;
@@ -159,26 +162,33 @@ void connection_write_offer(const struct riovc_channel *channel, u8 type,
 		.window = cpu_to_be16(channel->receiver.window),
 		.message_max = cpu_to_be32(channel->receiver.message_max),
 		.features = cpu_to_be32(
-			channel->direct.enabled ? FEATURE_DIRECT : 0),
+			(channel->direct.enabled ? FEATURE_DIRECT : 0) |
+			(channel->lane ? FEATURE_BOND : 0)),
 	};
 
 	frame_write(desc, type, &offer, sizeof(offer));
 	desc->token = channel->request_token;
 }
 
-static void establish(struct riovc_channel *channel,
-		      const struct offer_body *offer)
+void connection_establish(struct riovc_channel *channel, u32 window,
+			  u32 message_max)
 {
 	channel->connected = true;
 	channel->retry_at = PORT_NEVER;
-	sender_start(&channel->sender, be16_to_cpu(offer->window),
-		     min_t(u32, be32_to_cpu(offer->message_max),
-			   channel->receiver.message_max));
+	sender_start(&channel->sender, window,
+		     min_t(u32, message_max, channel->receiver.message_max));
 	receiver_start(&channel->receiver);
 	acker_start(channel);
+	channel_signal(channel, RIOVC_WRITABLE);
+}
+
+static void establish(struct riovc_channel *channel,
+		      const struct offer_body *offer)
+{
+	connection_establish(channel, be16_to_cpu(offer->window),
+			     be32_to_cpu(offer->message_max));
 	direct_start(channel, be32_to_cpu(offer->features) & FEATURE_DIRECT);
 	flow_watch(&channel->flow, true);
-	channel_signal(channel, RIOVC_WRITABLE);
 	cut_unpark(channel);
 	claim_pursue(channel);
 }
@@ -240,6 +250,12 @@ bool connection_offered(struct riovc_channel *channel,
 	window = be16_to_cpu(offer.window);
 	if (!window || window > WINDOW_MAX)
 		return false;
+	/* It gets no REPLY, so it never takes a lane's markers for messages. */
+	if (channel->lane && !(be32_to_cpu(offer.features) & FEATURE_BOND)) {
+		if (desc->type == RIOVC_FRAME_REPLY)
+			channel->lane->mismatch(channel);
+		return true;
+	}
 
 	if (desc->type == RIOVC_FRAME_REQUEST)
 		requested(channel, desc->token, be16_to_cpu(offer.flags));
@@ -318,25 +334,31 @@ static void give_way(struct riovc_channel *channel)
 	channel_update_suspension(channel);
 }
 
-bool connection_closed(struct riovc_channel *channel,
-		       const struct riovc_desc *desc)
+bool connection_closed_at(struct riovc_channel *channel, u32 received, u32 sent)
 {
-	struct close_body body;
-
-	if (!frame_read(desc, &body, sizeof(body)) ||
-	    before(be32_to_cpu(body.sent), channel->receiver.highest))
+	if (before(sent, channel->receiver.highest))
 		return false;
 
 	if (!channel->peer_closed) {
-		if (!sender_credit(channel, be32_to_cpu(body.received), 0))
+		if (!sender_credit(channel, received, 0))
 			return false;
 		sender_abandon(channel, -EPIPE);
 		channel->peer_closed = true;
-		channel->peer_final = be32_to_cpu(body.sent);
+		channel->peer_final = sent;
 		channel->sealed = true;
 		give_way(channel);
 		channel_signal(channel, CHANNEL_EVENTS);
 	}
 	channel_owe(channel, OWE_ACK);
 	return true;
+}
+
+bool connection_closed(struct riovc_channel *channel,
+		       const struct riovc_desc *desc)
+{
+	struct close_body body;
+
+	return frame_read(desc, &body, sizeof(body)) &&
+	       connection_closed_at(channel, be32_to_cpu(body.received),
+				    be32_to_cpu(body.sent));
 }

@@ -101,6 +101,14 @@ u32 message_take_batch(struct riovc_channel *channel,
 	return done;
 }
 
+struct riovc_buf *message_detach(struct riovc_channel *channel)
+{
+	struct riovc_buf *message = message_take(channel);
+
+	settle(message);
+	return message;
+}
+
 inline void message_send(struct riovc_channel *channel,
 			 struct riovc_buf *message)
 {

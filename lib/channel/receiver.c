@@ -65,7 +65,8 @@ static noinline void move_out(struct riovc_channel *channel,
 }
 
 /* Take the next frame in order. Fails if its message is now too long. */
-static bool append(struct riovc_channel *channel, struct riovc_buf *frame)
+static inline bool append(struct riovc_channel *channel,
+			  struct riovc_buf *frame)
 {
 	struct receiver *receiver = &channel->receiver;
 
@@ -199,6 +200,12 @@ void receiver_frame(struct riovc_channel *channel,
 		return;
 	}
 	acker_update(channel);
+}
+
+bool receiver_adopt(struct riovc_channel *channel, struct riovc_buf *frame)
+{
+	channel->receiver.highest++;
+	return append(channel, frame);
 }
 
 noinline void receiver_end_run(struct riovc_channel *channel, u32 end)

@@ -115,6 +115,8 @@ static struct riovc_buf *next_lost(struct riovc_channel *channel)
 		if (frame->flags & MBLK_LOST) {
 			if (frame->flags & MBLK_DIRECT)
 				outlet_lost(channel);
+			else
+				sender->mailbox_losses++;
 			frame->flags &= MBLK_MORE;
 			frame->order = ++sender->order;
 			channel->stats[RIOVC_STAT_RETRANSMITS]++;

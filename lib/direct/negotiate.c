@@ -261,15 +261,17 @@ static int make_landing(struct riovc_channel *channel, u8 kind, u32 slots)
 
 /*
  * A window of slots serves a reader that releases in order. One that passes
- * buffers on needs more. Long messages stay in place if there is room for the
- * two that a window admits.
+ * buffers on needs more, and a lane, whose frames wait for those of others, more
+ * still. Long messages stay in place if there is room for the two that a window
+ * admits.
  */
 static int make_best_landing(struct riovc_channel *channel, u8 kind, u32 frames)
 {
 	const u32 window = power_of_two_from(channel->receiver.window);
 	const u32 whole = power_of_two_from(
 		2 * min_t(u32, frames, RIOVC_BULK_SLOTS_MAX) + window);
-	const u32 ample = (kind == RIOVC_LANDING_BULK ? 4 : 2) * window;
+	const u32 ample =
+		(kind == RIOVC_LANDING_BULK || channel->lane ? 4 : 2) * window;
 	int error = -ENOSPC;
 
 	if (kind == RIOVC_LANDING_ACKS)

@@ -213,6 +213,7 @@ int flow_bind(struct flow *flow, struct endpoint *endpoint, const char *name,
 
 	flow->endpoint = endpoint;
 	flow->handle = bind.binding;
+	flow->status = &endpoint->status[RIOVC_BINDING_INDEX(flow->handle)];
 	INIT_LIST_HEAD(&flow->control);
 	INIT_LIST_HEAD(&flow->data);
 	INIT_LIST_HEAD(&flow->awake);

@@ -106,6 +106,7 @@ void link_alive(struct flow *flow, const struct riovc_desc *desc)
 
 	if (!flow->watched)
 		return;
+	flow->answered = true;
 	/* Only compared, so its byte order does not matter. */
 	memcpy(&generation, desc->body, sizeof(generation));
 	if (generation != link->generation)
@@ -152,6 +153,15 @@ void link_hello(struct endpoint *endpoint, u16 peer)
 			flow->ops->event(flow, FLOW_PEER_BACK);
 }
 
+static void init_queues(struct link *link, struct list_head *queue)
+{
+	link->queue = queue;
+	INIT_LIST_HEAD(&link->flows);
+	INIT_LIST_HEAD(&link->control);
+	INIT_LIST_HEAD(&link->data);
+	INIT_LIST_HEAD(&link->turn);
+}
+
 /* A link lasts as long as its endpoint, since the send ring refers to it. */
 static struct link *create(struct endpoint *endpoint, u16 peer)
 {
@@ -164,10 +174,7 @@ static struct link *create(struct endpoint *endpoint, u16 peer)
 	}
 	link->endpoint = endpoint;
 	link->peer = peer;
-	INIT_LIST_HEAD(&link->flows);
-	INIT_LIST_HEAD(&link->control);
-	INIT_LIST_HEAD(&link->data);
-	INIT_LIST_HEAD(&link->turn);
+	init_queues(link, &endpoint->busy);
 	link->next = endpoint->links[peer % LINK_BUCKETS];
 	endpoint->links[peer % LINK_BUCKETS] = link;
 	return link;
@@ -182,6 +189,18 @@ int flow_attach(struct flow *flow, u16 peer)
 		return fail_memory();
 	list_add_tail(&flow->node, &flow->link->flows);
 	return 0;
+}
+
+void flow_attach_trunk(struct flow *flow, struct endpoint *endpoint,
+		       struct link *link, struct riovc_status *status)
+{
+	init_queues(link, &endpoint->engine->trunks);
+	*flow = (struct flow){ .endpoint = endpoint,
+			       .link = link,
+			       .status = status };
+	INIT_LIST_HEAD(&flow->control);
+	INIT_LIST_HEAD(&flow->data);
+	INIT_LIST_HEAD(&flow->awake);
 }
 
 void flow_detach(struct flow *flow)

@@ -26,6 +26,8 @@ struct engine {
 	u32 wake_delay_us;
 	struct timers timers;
 	struct mblk_cache mblks;
+	struct list_head
+		trunks; /* links without a port that have frames to send */
 };
 
 struct link {
@@ -34,7 +36,8 @@ struct link {
 	struct list_head flows;
 	struct list_head control; /* flows with control frames to send */
 	struct list_head data; /* and with data, served in turn */
-	struct list_head turn; /* in endpoint->busy */
+	struct list_head turn;
+	struct list_head *queue; /* for that: endpoint->busy, or engine->trunks */
 	u32 ring_bytes; /* in the send ring */
 	u64 silence; /* the length of the rounds that had no answer */
 	u32 doubted; /* flows */
@@ -69,6 +72,7 @@ struct flow {
 	const struct flow_ops *ops;
 	struct endpoint *endpoint;
 	struct link *link; /* NULL while it has no peer */
+	struct riovc_status *status;
 	struct list_head node; /* in link->flows */
 	struct list_head control;
 	struct list_head data;
@@ -77,6 +81,7 @@ struct flow {
 	bool watched; /* it is told if the peer falls silent */
 	bool doubted; /* the peer's binding may have ended unnoticed */
 	bool probe; /* is to be sent */
+	bool answered; /* set by each answer to one */
 };
 
 /* What a frame in the send ring holds until the driver has copied it. */
@@ -105,6 +110,7 @@ struct endpoint {
 	struct list_head busy; /* links with frames to send, served in turn */
 	struct list_head awake; /* flows to poll */
 	u64 windowless_until; /* outbound windows had run out */
+	u64 examined_until; /* for so long @degraded holds */
 	u32 features; /* RIOVC_FEATURE_* */
 	u32 send_producer;
 	u32 send_reclaimed;
@@ -112,6 +118,7 @@ struct endpoint {
 	u32 starved; /* shared->rx_starved, as last seen */
 	u16 id;
 	bool gone;
+	bool degraded; /* by its port's registers; only bonds look */
 	struct pool pool;
 	struct fill_ring fill[RIOVC_CLUSTER_CLASSES];
 	struct link *links[LINK_BUCKETS];
@@ -180,7 +187,7 @@ void flow_unbind(struct flow *flow);
 
 static inline struct riovc_status *flow_status(const struct flow *flow)
 {
-	return &flow->endpoint->status[RIOVC_BINDING_INDEX(flow->handle)];
+	return flow->status;
 }
 
 /* fill.c */
@@ -197,6 +204,9 @@ struct riovc_buf *flow_keep(struct flow *flow, const struct riovc_desc *desc,
 /* link.c */
 int flow_attach(struct flow *flow, u16 peer);
 void flow_detach(struct flow *flow);
+/* For a flow with no binding. Whoever owns @link takes its frames. */
+void flow_attach_trunk(struct flow *flow, struct endpoint *endpoint,
+		       struct link *link, struct riovc_status *status);
 void flow_watch(struct flow *flow, bool watched);
 /* Ask the peer's driver whether the other end still exists. */
 void flow_probe(struct flow *flow);

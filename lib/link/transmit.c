@@ -21,13 +21,13 @@ static void join(struct list_head *node, struct list_head *queue)
 void flow_has_control(struct flow *flow)
 {
 	join(&flow->control, &flow->link->control);
-	join(&flow->link->turn, &flow->endpoint->busy);
+	join(&flow->link->turn, flow->link->queue);
 }
 
 void flow_has_data(struct flow *flow)
 {
 	join(&flow->data, &flow->link->data);
-	join(&flow->link->turn, &flow->endpoint->busy);
+	join(&flow->link->turn, flow->link->queue);
 }
 
 static void reclaim_up_to(struct endpoint *endpoint, u32 consumer)
