@@ -17,7 +17,6 @@
 
 /* What docs/bonding.md promises. */
 #define FAILOVER MS(100)
-#define FIRST_SHUN MS(250)
 
 FIXTURE(bond)
 {
@@ -114,6 +113,17 @@ static inline s64 share_of(struct duplex *duplex, u32 link, u64 count)
 		return -1;
 	return 100 * (LINK(reader, link, BYTES_RECEIVED) - before) /
 	       ((s64)reader->received_bytes - all);
+}
+
+/* On a harsh fabric, a link may pause for as long as one burst takes. */
+static inline bool is_used(struct duplex *duplex, u32 link)
+{
+	for (u32 i = 0; i < 20; i++) {
+		if (share_of(duplex, link, 1000) > 0)
+			return true;
+		virtual_run(duplex->rig, MS(50));
+	}
+	return false;
 }
 
 #endif

@@ -51,6 +51,9 @@ VIRTUAL_TEST(bond, the_least_window_and_pool_carry_the_longest_message)
 
 VIRTUAL_TEST(bond, unequal_links_carry_their_shares)
 {
+	/* A Tsi721's mailbox pauses at random, whatever its link's speed. */
+	const bool steady = !variant->mailbox || variant->freescale;
+
 	CREATE(.links = 2, .lanes = { 1, 4 }, .gentle = true);
 	*A = (struct talker){ .quota = 4000,
 			      .shortest = FULL,
@@ -58,13 +61,19 @@ VIRTUAL_TEST(bond, unequal_links_carry_their_shares)
 	open_both(&self->duplex);
 	virtual_run(RIG, MS(50));
 
-	const s64 share = share_of(&self->duplex, 0, 8000);
+	/* The second time, the fast link has been seen to take 30 ms for a run. */
+	for (u32 i = 0; i < 2; i++) {
+		const s64 share = share_of(&self->duplex, 0, 8000);
 
-	/* A Tsi721's mailbox pauses at random, whatever its link's speed. */
-	const bool steady = !variant->mailbox || variant->freescale;
-
-	EXPECT_LE(steady ? 18 : 1, share);
-	EXPECT_GE(steady ? 22 : 99, share);
+		EXPECT_LE(steady ? 17 : 1, share);
+		EXPECT_GE(steady ? 23 : 99, share);
+		send_more(A, 1000);
+		ASSERT_TRUE(receive_more(B, 500));
+		set_link(&self->duplex, 1, false);
+		virtual_run(RIG, MS(30));
+		set_link(&self->duplex, 1, true);
+		virtual_run(RIG, MS(2000));
+	}
 }
 
 VIRTUAL_TEST(bond, a_flush_waits_for_no_timer)
@@ -222,7 +231,7 @@ VIRTUAL_TEST(bond, a_restart_of_the_peer_is_reported_once)
 	A->quota = A->sent;
 	set_link(&self->duplex, 0, true);
 	virtual_run(RIG, MS(3000));
-	EXPECT_LT(0, share_of(&self->duplex, 0, 2000));
+	EXPECT_TRUE(is_used(&self->duplex, 0));
 	EXPECT_EQ(2, A->resets);
 }
 

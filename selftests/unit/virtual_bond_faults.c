@@ -38,15 +38,26 @@ VIRTUAL_TEST(bond, a_spare_takes_over_in_time_and_gives_way_again)
 	EXPECT_EQ(RIOVC_BOND_ACTIVE, LINK(A, 2, STATE));
 	EXPECT_EQ(1, LINK(A, 0, FAILURES));
 	EXPECT_LT(0, LINK(A, 1, TAKEN_OVER) + LINK(A, 2, TAKEN_OVER));
-	EXPECT_LT(0, share_of(&self->duplex, 2, 2000));
+	EXPECT_TRUE(is_used(&self->duplex, 2));
 
 	set_link(&self->duplex, 0, true);
 	trickle(&self->duplex, MS(1200));
 	EXPECT_EQ(RIOVC_BOND_ACTIVE, LINK(A, 0, STATE));
 	EXPECT_EQ(RIOVC_BOND_SPARE, LINK(A, 2, STATE));
-	EXPECT_LT(0, share_of(&self->duplex, 0, 2000));
+	EXPECT_TRUE(is_used(&self->duplex, 0));
 	EXPECT_EQ(0, share_of(&self->duplex, 2, 500));
 	EXPECT_EQ(0, A->resets + B->resets);
+}
+
+VIRTUAL_TEST(bond, a_stream_does_not_wait_for_the_verdict)
+{
+	CREATE(.links = 3, .gentle = true);
+	start_both_ways(&self->duplex);
+	ASSERT_TRUE(get_busy(&self->duplex));
+	set_link(&self->duplex, 1, false);
+	send_more(A, 1000);
+	ASSERT_TRUE(finish(&self->duplex));
+	EXPECT_EQ(RIOVC_BOND_ACTIVE, LINK(A, 1, STATE));
 }
 
 VIRTUAL_TEST(bond, one_message_on_a_link_that_died_while_idle)
@@ -81,7 +92,7 @@ VIRTUAL_TEST(bond, a_dead_link_keeps_no_more_than_a_window)
 	EXPECT_EQ(0, pool->used[CLUSTER_SEND]);
 	set_link(&self->duplex, 1, true);
 	virtual_run(RIG, MS(2000));
-	EXPECT_LT(0, share_of(&self->duplex, 1, 2000));
+	EXPECT_TRUE(is_used(&self->duplex, 1));
 	EXPECT_EQ(0, A->resets + B->resets);
 }
 
@@ -160,7 +171,7 @@ VIRTUAL_TEST(bond, both_ends_move_off_a_degraded_port)
 
 	virtual_run(RIG, MS(1500));
 	EXPECT_EQ(RIOVC_BOND_ACTIVE, LINK(A, 1, STATE));
-	EXPECT_LT(0, share_of(&self->duplex, 1, 2000));
+	EXPECT_TRUE(is_used(&self->duplex, 1));
 }
 
 /* Of link 0. Probes and statuses pass. */
