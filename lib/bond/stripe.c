@@ -109,9 +109,9 @@ static void end_run(struct bond *bond)
 {
 	struct lane *lane = bond->current;
 
-	if (!lane)
-		return;
 	bond->current = NULL;
+	if (!lane || !lane->channel->connected)
+		return;
 	if (send_marker(lane, MARKER_END, 0)) {
 		struct lane_session *session = &lane->session;
 
