@@ -111,13 +111,15 @@ static void drop_copier(struct riovc_raw *raw)
 
 static int get_copier(struct riovc_raw *raw)
 {
-	char number[sizeof("4294967295")];
+	struct port *port = raw->queue.port, *sibling;
 	int error;
 
 	if (raw->copier)
 		return 0;
-	snprintf(number, sizeof(number), "%u", raw->queue.info.mport);
-	error = riovc_raw_open(number, &raw->copier);
+	pthread_mutex_lock(&raw->queue.lock);
+	error = port->ops->open_sibling(port, &sibling);
+	pthread_mutex_unlock(&raw->queue.lock);
+	error = error ?: raw_open_on(sibling, &raw->copier);
 	/* The queue comes first, since its error names a missing service. */
 	error = error ?: riovc_raw_submit(raw->copier, NULL, 0);
 	error = error ?:

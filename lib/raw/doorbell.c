@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/error.h"
-#include "lib/raw/queue.h"
+#include "lib/raw/handle.h"
 
 #define DEFAULT_DEPTH 65536
 
@@ -43,15 +43,16 @@ int riovc_ti_doorbell_decode(unsigned int info, unsigned int *reg,
 	return 0;
 }
 
-int riovc_db_open(const char *mport, unsigned int depth,
-		  struct riovc_db **result)
+int db_open_on(struct port *port, unsigned int depth, struct riovc_db **result)
 {
 	struct riovc_db *db = calloc(1, sizeof(*db));
 	int error;
 
-	if (!db)
+	if (!db) {
+		port->ops->close(port);
 		return fail_memory();
-	error = raw_queue_open(&db->queue, mport);
+	}
+	error = raw_queue_open_on(&db->queue, port);
 	if (error) {
 		free(db);
 		return error;
@@ -63,6 +64,13 @@ int riovc_db_open(const char *mport, unsigned int depth,
 	else
 		*result = db;
 	return error;
+}
+
+int riovc_db_open(const char *mport, unsigned int depth, struct riovc_db **db)
+{
+	struct port *port;
+
+	return port_open(mport, &port) ?: db_open_on(port, depth, db);
 }
 
 void riovc_db_close(struct riovc_db *db)

@@ -40,6 +40,8 @@ struct riovc_raw {
 
 /* riovc_raw_open() on a port, which it takes over, also on failure. */
 int raw_open_on(struct port *port, struct riovc_raw **raw);
+/* Likewise riovc_db_open(). */
+int db_open_on(struct port *port, unsigned int depth, struct riovc_db **db);
 
 /* Make @command, whose @argument starts with a region, and adopt that. */
 int raw_mem_make(struct riovc_raw *raw, u32 command, void *argument,
