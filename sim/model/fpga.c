@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
  * An FPGA with a small RapidIO core: it takes writes and doorbells, answers no
- * read, and streams counting words into a ring in somebody's memory.
+ * read, and streams counting words into a ring in somebody's memory. It also
+ * holds the gateware of an acquisition card.
  */
-#include "sim/model/internal.h"
+#include "sim/model/card.h"
 
 enum {
 	STREAM_DESTID,
@@ -27,10 +28,30 @@ struct fpga {
 	u32 registers[STREAM_REGISTERS];
 	u32 sent;
 	u64 position;
+	struct model_card card;
 };
 
-static void generate(u64 position, u8 *data, u32 length)
+static struct model_card *card_of(const struct model_device *device)
 {
+	return &container_of(device, struct fpga, device)->card;
+}
+
+static bool claim(struct model_device *device, u64 address, const u8 *data,
+		  u32 length, u64 now)
+{
+	return model_card_write(card_of(device), address, data, length, now);
+}
+
+static bool report(const struct model_device *device, u32 offset, u32 *value)
+{
+	return model_card_report(card_of(device), offset, value);
+}
+
+static void generate(struct model_device *device, u64 position, u8 *data,
+		     u32 length)
+{
+	if (model_card_fetch(card_of(device), position, data, length))
+		return;
 	for (; length--; position++)
 		*data++ = (u32)(position >> 2) >> (24 - 8 * (position & 3));
 }
@@ -108,6 +129,7 @@ static void init(struct model_device *device)
 {
 	model_mover_init(&container_of(device, struct fpga, device)->mover,
 			 device->node, end);
+	model_card_init(card_of(device), device->node);
 }
 
 static void reset(struct model_device *device)
@@ -116,17 +138,20 @@ static void reset(struct model_device *device)
 
 	model_mover_abort(&fpga->mover);
 	memset(fpga->registers, 0, sizeof(fpga->registers));
+	model_card_reset(&fpga->card);
 }
 
 const struct model_device_type model_fpga = {
 	.part = "fpga",
 	.size = sizeof(struct fpga),
-	.ram_address = 0x100000,
-	.ram_size = 0x100000,
+	.ram_address = FPGA_RAM_ADDRESS,
+	.ram_size = FPGA_RAM_SIZE,
 	.register_size = STREAM_REGISTERS * sizeof(u32),
 	.responses = 32,
 	.init = init,
 	.reset = reset,
 	.write = write_register,
 	.generate = generate,
+	.claim = claim,
+	.report = report,
 };

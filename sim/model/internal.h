@@ -186,7 +186,14 @@ struct model_device_type {
 	/* Optional. False draws an error response. */
 	bool (*ring)(struct model_device *device, u16 info);
 	/* Optional. What its transfers send, if that is not its RAM. */
-	void (*generate)(u64 position, u8 *data, u32 length);
+	void (*generate)(struct model_device *device, u64 position, u8 *data,
+			 u32 length);
+	/* Optional. It sees each write first, and returns whether it took it. */
+	bool (*claim)(struct model_device *device, u64 address, const u8 *data,
+		      u32 length, u64 now);
+	/* Optional. Registers of its own, for maintenance reads. */
+	bool (*report)(const struct model_device *device, u32 offset,
+		       u32 *value);
 };
 
 extern const struct model_device_type model_c6472;

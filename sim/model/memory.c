@@ -27,7 +27,7 @@ bool model_bus_read(struct model_node *node, u64 bus, void *data, u32 length)
 			missing(node, bus));
 
 	if (node->device->type->generate) {
-		node->device->type->generate(bus, data, length);
+		node->device->type->generate(node->device, bus, data, length);
 		return true;
 	}
 	return model_ram_read(node->device, bus, data, length);
@@ -112,6 +112,9 @@ static bool write_target(struct model_node *node, u64 address, const u8 *data,
 		return node->mport &&
 		       model_translate(node, address, &bus) >= length &&
 		       model_bus_write(node, bus, data, length);
+	if (device->type->claim &&
+	    device->type->claim(device, address, data, length, now))
+		return true;
 	if (!in_registers(device, address, length))
 		return model_bus_write(node, address, data, length);
 

@@ -208,9 +208,14 @@ u32 model_register_read(struct model_port *entry, u32 offset)
 	struct model_node *node = entry->node;
 	const struct model_registers *registers = &node->registers;
 	const struct model_channel *channel = channel_of(node, offset);
+	const struct model_device *device = node->device;
+	u32 value;
 
 	if (channel)
 		return channel->mover.busy ? REG_TSI721_DMA_STATUS_RUNNING : 0;
+	if (device && device->type->report &&
+	    device->type->report(device, offset, &value))
+		return value;
 
 	switch (offset) {
 	case REG_DEVICE_IDENTITY:
