@@ -23,7 +23,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iinclude \
 	-DRIOVC_VERSION=\"$(VERSION)\" \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags \
 		libmnl json-c libpcap smartcols yaml-0.1))
-LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs libmnl libxxhash) -pthread
+LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs libdeflate libmnl libxxhash) -pthread
 TOOL_LIBS := $(shell $(PKG_CONFIG) --libs json-c libpcap smartcols yaml-0.1) -lm
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
@@ -42,8 +42,9 @@ SUPPORT := $(wildcard sim/virtual/*.c selftests/support/*.c)
 EXAMPLES := $(wildcard examples/*.c)
 BENCHMARKS := $(wildcard bench/*.c)
 
-# Debian has no libmnl or libyaml for the cross compilers.
-NATIVE_ONLY := lib/mport/netlink% lib/mport/manage.c sim/server/% tools/plan/% \
+# Debian has no libdeflate, libmnl or libyaml for the cross compilers.
+NATIVE_ONLY := lib/gather/crc.c \
+	lib/mport/netlink% lib/mport/manage.c sim/server/% tools/plan/% \
 	sim/virtual/plan.c selftests/support/virtual%
 PORTABLE := $(filter-out $(NATIVE_ONLY),$(LIBRARY) $(FABRIC) $(SUPPORT)) \
 	$(wildcard sim/server/board*.c)
