@@ -223,3 +223,22 @@ int field_u32(const struct blame *blame, const struct field *field, u32 least,
 	*number = wide;
 	return error;
 }
+
+int field_flag(const struct blame *blame, const struct field *field, bool *flag)
+{
+	static const char *const words[] = { "false", "true", "no",
+					     "yes",   "off",  "on" };
+	const int error = field_expect(blame, field, VALUE_SCALAR);
+
+	if (error || !field->value)
+		return error;
+	for (u32 i = 0; i < ARRAY_SIZE(words); i++) {
+		if (!strcasecmp(field->value->text, words[i])) {
+			*flag = i % 2;
+			return 0;
+		}
+	}
+	return plan_refuse(blame, field->value->line,
+			   "%s is true or false, not '%.64s'", field->key,
+			   field->value->text);
+}

@@ -36,6 +36,9 @@ int field_u64(const struct blame *blame, const struct field *field, u64 least,
 	      u64 most, u64 *number);
 int field_u32(const struct blame *blame, const struct field *field, u32 least,
 	      u32 most, u32 *number);
+/* Likewise. */
+int field_flag(const struct blame *blame, const struct field *field,
+	       bool *flag);
 
 /* NULL if @text is a whole number, else what is wrong with it. */
 const char *plan_number(const char *text, u64 *number);

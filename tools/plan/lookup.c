@@ -36,6 +36,18 @@ const struct plan_group *plan_group_by_name(const struct plan *plan,
 	return names_find(&plan->store->groups, name);
 }
 
+const struct plan_source *plan_source_by_name(const struct plan *plan,
+					      const char *name)
+{
+	return names_find(&plan->store->sources, name);
+}
+
+bool plan_same_computer(const struct plan_node *a, const struct plan_node *b)
+{
+	return a == b ||
+	       (a->board && b->board && !strcasecmp(a->board, b->board));
+}
+
 const struct plan_node *plan_channel_peer(const struct plan_channel *channel,
 					  const struct plan_node *node)
 {

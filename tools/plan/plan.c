@@ -13,6 +13,7 @@ enum {
 	PLAN_KEY_CHANNELS,
 	PLAN_KEY_MULTICAST,
 	PLAN_KEY_GROUPS,
+	PLAN_KEY_GATHER,
 	PLAN_KEY_ID_BITS,
 	PLAN_KEY_HEALTH,
 	PLAN_KEYS
@@ -21,7 +22,7 @@ enum {
 static const struct schema plan_schema = {
 	.what = "a plan",
 	.keys = { "version", "nodes", "links", "channels", "multicast",
-		  "groups", "id-bits", "health" },
+		  "groups", "gather", "id-bits", "health" },
 	.required = 2,
 };
 
@@ -32,6 +33,7 @@ static int (*const section_readers[PLAN_KEYS])(struct loader *loader,
 	[PLAN_KEY_CHANNELS] = read_channel,
 	[PLAN_KEY_MULTICAST] = read_multicast,
 	[PLAN_KEY_GROUPS] = read_group,
+	[PLAN_KEY_GATHER] = read_source,
 };
 
 int read_name(struct loader *loader, const struct field *field,
@@ -163,14 +165,17 @@ static bool make_room(struct loader *loader, const struct field *fields)
 				       sizeof(*plan->multicasts));
 	plan->groups = arena_alloc(arena, length_of(&fields[PLAN_KEY_GROUPS]),
 				   sizeof(*plan->groups));
+	plan->sources = arena_alloc(arena, length_of(&fields[PLAN_KEY_GATHER]),
+				    sizeof(*plan->sources));
 	store->by_id = arena_alloc(arena, ids, sizeof(void *));
 	store->by_mport = arena_alloc(arena, nodes, sizeof(void *));
 	loader->listed = arena_alloc(loader->scratch, nodes, sizeof(void *));
 	loader->id_lines = arena_alloc(loader->scratch, ids, sizeof(u32));
 
 	return plan->nodes && plan->links && plan->channels &&
-	       plan->multicasts && plan->groups && store->by_id &&
-	       store->by_mport && loader->listed && loader->id_lines;
+	       plan->multicasts && plan->groups && plan->sources &&
+	       store->by_id && store->by_mport && loader->listed &&
+	       loader->id_lines;
 }
 
 static int read_sections(struct loader *loader, const struct field *fields)
@@ -178,7 +183,7 @@ static int read_sections(struct loader *loader, const struct field *fields)
 	const struct value *nodes = fields[PLAN_KEY_NODES].value, *entry;
 	int key, error = 0;
 
-	for (key = PLAN_KEY_NODES; !error && key <= PLAN_KEY_GROUPS; key++)
+	for (key = PLAN_KEY_NODES; !error && key <= PLAN_KEY_GATHER; key++)
 		error = field_expect(&loader->blame, &fields[key], VALUE_LIST);
 	if (error)
 		return error;
@@ -189,12 +194,12 @@ static int read_sections(struct loader *loader, const struct field *fields)
 	if (!make_room(loader, fields))
 		return plan_no_memory(&loader->blame);
 
-	for (key = PLAN_KEY_NODES; key <= PLAN_KEY_GROUPS; key++) {
+	for (key = PLAN_KEY_NODES; key <= PLAN_KEY_GATHER; key++) {
 		entry = fields[key].value ? fields[key].value->first : NULL;
 		for (; !error && entry; entry = entry->next)
 			error = section_readers[key](loader, entry);
 	}
-	return error;
+	return error ? error : check_sources(loader);
 }
 
 static int read_plan(struct loader *loader, const u8 *text, size_t size)
@@ -312,6 +317,7 @@ void plan_free(struct plan *plan)
 	names_free(&plan->store->channels);
 	names_free(&plan->store->groups);
 	names_free(&plan->store->multicasts);
+	names_free(&plan->store->sources);
 	arena_free(&plan->store->arena);
 	free(plan);
 }

@@ -7,6 +7,7 @@
 #define RIOVC_PLAN_H
 
 #include <common/base.h>
+#include <riovc/gather.h>
 #include <riovc/layout.h>
 #include <uapi/riovc.h>
 
@@ -17,6 +18,7 @@
 /* Scalars, lists and mappings; an alias counts as all that it stands for. */
 #define PLAN_VALUES_MAX 2000000U
 #define PLAN_NODES_MAX 65535U
+#define PLAN_SOURCES_MAX 1024U
 
 struct part; /* see common/parts.h */
 struct plan_link;
@@ -98,6 +100,24 @@ struct plan_group {
 	u32 line;
 };
 
+struct plan_ring {
+	const struct plan_node *from;
+	const struct plan_node *to;
+	struct riovc_gather_ring ring; /* with no mport or peer */
+	u32 line;
+};
+
+/* An entry of `gather`. */
+struct plan_source {
+	const char *name;
+	struct plan_ring *rings; /* the entry's own, and those of its bond */
+	u32 ring_count;
+	u32 card;
+	u32 host_card;
+	u32 period_us; /* 0: the library's default */
+	u32 line;
+};
+
 /* Everything is in the file's order. */
 struct plan {
 	const char *source; /* the FILE of messages */
@@ -110,11 +130,13 @@ struct plan {
 	struct plan_channel *channels;
 	struct plan_group *groups;
 	struct plan_multicast *multicasts;
+	struct plan_source *sources;
 	u32 node_count;
 	u32 link_count;
 	u32 channel_count;
 	u32 group_count;
 	u32 multicast_count;
+	u32 source_count;
 	u32 mport_count;
 	u32 id_bits;
 	struct plan_store *store; /* private */
@@ -146,6 +168,10 @@ const struct plan_multicast *plan_multicast_by_name(const struct plan *plan,
 						    const char *name);
 const struct plan_group *plan_group_by_name(const struct plan *plan,
 					    const char *name);
+const struct plan_source *plan_source_by_name(const struct plan *plan,
+					      const char *name);
+/* Whether they are one node, or mports of one `board`. */
+bool plan_same_computer(const struct plan_node *a, const struct plan_node *b);
 /* The end that is not @node, or NULL if @node is neither. */
 const struct plan_node *plan_channel_peer(const struct plan_channel *channel,
 					  const struct plan_node *node);

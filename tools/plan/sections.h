@@ -23,6 +23,14 @@ int read_link(struct loader *loader, const struct value *entry);
 int read_channel(struct loader *loader, const struct value *entry);
 int read_multicast(struct loader *loader, const struct value *entry);
 int read_group(struct loader *loader, const struct value *entry);
+int read_source(struct loader *loader, const struct value *entry);
+
+/* Whether the sources' rings, credits, doorbells and cards clash. */
+int check_sources(struct loader *loader);
+
+/* A node that is no switch. @what names the value in a complaint. */
+int read_endpoint(const struct loader *loader, const char *what,
+		  const struct value *value, const struct plan_node **node);
 
 /* A node's `routes`, once it has its part. */
 int read_routes(struct loader *loader, const struct field *field,

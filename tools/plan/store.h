@@ -32,6 +32,7 @@ struct plan_store {
 	struct names channels;
 	struct names groups;
 	struct names multicasts;
+	struct names sources;
 	const struct plan_node **by_id;
 	const struct plan_node **by_mport;
 };

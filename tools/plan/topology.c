@@ -146,27 +146,6 @@ static int read_role(const struct loader *loader, const struct field *field,
 	return 0;
 }
 
-/* This leaves *@flag alone if the field is absent. */
-static int read_flag(const struct blame *blame, const struct field *field,
-		     bool *flag)
-{
-	static const char *const words[] = { "false", "true", "no",
-					     "yes",   "off",  "on" };
-	const int error = field_expect(blame, field, VALUE_SCALAR);
-
-	if (error || !field->value)
-		return error;
-	for (u32 i = 0; i < ARRAY_SIZE(words); i++) {
-		if (!strcasecmp(field->value->text, words[i])) {
-			*flag = i % 2;
-			return 0;
-		}
-	}
-	return plan_refuse(blame, field->value->line,
-			   "%s is true or false, not '%.64s'", field->key,
-			   field->value->text);
-}
-
 static int read_outbound_windows(const struct blame *blame,
 				 const struct field *field,
 				 struct plan_node *node)
@@ -178,7 +157,7 @@ static int read_outbound_windows(const struct blame *blame,
 		return plan_refuse(blame, field->value->line,
 				   "%s is no tsi721, so it cannot take '%s'",
 				   node->name, field->key);
-	error = read_flag(blame, field, &present);
+	error = field_flag(blame, field, &present);
 	node->no_outbound_windows = !present;
 	return error;
 }
@@ -191,7 +170,7 @@ static int read_accept_all(const struct blame *blame, const struct field *field,
 			blame, field->value->line,
 			"%s is no c6472 or c6678, so it cannot take '%s'",
 			node->name, field->key);
-	return read_flag(blame, field, &node->accept_all);
+	return field_flag(blame, field, &node->accept_all);
 }
 
 int read_node(struct loader *loader, const struct value *entry)

@@ -61,9 +61,8 @@ static const struct schema group_schema = {
 	.required = 2,
 };
 
-static int read_endpoint(const struct loader *loader, const char *what,
-			 const struct value *value,
-			 const struct plan_node **node)
+int read_endpoint(const struct loader *loader, const char *what,
+		  const struct value *value, const struct plan_node **node)
 {
 	const struct field field = { what, value };
 	int error = field_expect(&loader->blame, &field, VALUE_SCALAR);

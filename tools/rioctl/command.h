@@ -87,6 +87,7 @@ extern const struct object dma_object;
 extern const struct object doctor_object;
 extern const struct object err_object;
 extern const struct object fabric_object;
+extern const struct object gather_object;
 extern const struct object group_object;
 extern const struct object link_object;
 extern const struct object mbox_object;

@@ -8,11 +8,11 @@
 #include "tools/rioctl/message.h"
 
 static const struct object *const objects[] = {
-	&mport_object,	 &reg_object,	 &vc_object,	 &group_object,
-	&perf_object,	 &link_object,	 &err_object,	 &doctor_object,
-	&monitor_object, &fabric_object, &route_object,	 &mcast_object,
-	&decode_object,	 &dma_object,	 &window_object, &db_object,
-	&mbox_object,	 &sim_object,	 NULL,
+	&mport_object,	&reg_object,	 &vc_object,	 &group_object,
+	&gather_object, &perf_object,	 &link_object,	 &err_object,
+	&doctor_object, &monitor_object, &fabric_object, &route_object,
+	&mcast_object,	&decode_object,	 &dma_object,	 &window_object,
+	&db_object,	&mbox_object,	 &sim_object,	 NULL,
 };
 
 /*
