@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+/*
+ * riovc-test: unit
+ * The host's side of one ring, with the test as the card, and no fabric.
+ */
+#include "lib/gather/cover.h"
+#include "lib/gather/ring.h"
+#include "selftests/support/frames.h"
+
+#define SIZE 0x8000
+#define PERIOD 1000
+
+static struct tape tape;
+static u8 memory[SIZE];
+static struct gather_status status;
+static struct gather_ring ring = { memory, &status, SIZE, .credited = true };
+static struct gather_stream stream = { .rings = &ring,
+				       .ring_count = 1,
+				       .period = PERIOD };
+static u32 position, limit;
+static u64 now;
+
+static void tell(u32 flags)
+{
+	status.mark.position = cpu_to_be32(position | flags);
+	status.mark.check = ~status.mark.position;
+	gather_ring_look(&ring);
+}
+
+static void write_bytes(const u8 *bytes, u32 length)
+{
+	while (length--)
+		memory[position++ % SIZE] = *bytes++;
+}
+
+static void write_frame(u32 sequence, u32 length)
+{
+	tape.length = 0;
+	write_bytes(tape_frame(&tape, sequence, length),
+		    RIOVC_GATHER_FRAME_SIZE(length));
+	tell(0);
+}
+
+static bool update(void)
+{
+	struct gather_update update;
+
+	if (!gather_ring_update(&stream, &ring, now, &update))
+		return false;
+	REQUIRE(be32_to_cpu(update.received) == position);
+	limit = be32_to_cpu(update.limit);
+	return true;
+}
+
+static bool next(struct riovc_gather_frame *frame)
+{
+	if (!gather_stream_next(&stream, now, frame))
+		return false;
+	REQUIRE(payload_is_right(frame));
+	return true;
+}
+
+TEST(the_grant_is_half_then_a_quarter_then_none)
+{
+	EXPECT_EQ(SIZE / 2, gather_grant(0, SIZE));
+	EXPECT_EQ(SIZE / 2, gather_grant(SIZE / 4 - 1, SIZE));
+	EXPECT_EQ(SIZE / 4, gather_grant(SIZE / 4, SIZE));
+	EXPECT_EQ(SIZE / 4, gather_grant(SIZE / 4 * 3, SIZE));
+	EXPECT_EQ(0, gather_grant(SIZE / 4 * 3 + 1, SIZE));
+	EXPECT_EQ(0, gather_grant(1ULL << 32, SIZE));
+}
+
+/* The table in docs/gather-card.md, once as it is and once across the wrap. */
+TEST(the_limit_never_retreats_and_wraps_with_the_position)
+{
+	static const u32 limits[] = { 0x4000, 0x5000, 0x5000, 0x5000, 0x6000,
+				      0x7000, 0x8000, 0x8000, 0x8000 };
+
+	for (u32 start = 0; start != 2 * -0x3000U; start -= 0x3000) {
+		ring = (struct gather_ring){ memory, &status, SIZE,
+					     .credited = true };
+		memset(memory, 0, sizeof(memory));
+		position = start;
+		tell(0);
+		for (u32 i = 0; i < ARRAY_SIZE(limits); i++) {
+			if (i)
+				write_frame(i, 4068);
+			now += PERIOD;
+			ASSERT_TRUE(update());
+			EXPECT_EQ(start + limits[i], limit);
+		}
+	}
+}
+
+TEST(updates_go_each_period_and_at_once_for_a_request)
+{
+	const struct riovc_gather_source source = {};
+
+	EXPECT_FALSE(update());
+	gather_write_request(&source, true, status.request);
+	status.request[40] ^= 1;
+	gather_ring_listen(&stream, &ring);
+	EXPECT_FALSE(update());
+	for (u32 i = 0; i < 2; i++) {
+		gather_write_request(&source, true, status.request);
+		gather_ring_listen(&stream, &ring);
+		EXPECT_TRUE(update());
+		EXPECT_EQ(SIZE / 2, limit);
+		gather_ring_listen(&stream, &ring);
+		EXPECT_FALSE(update());
+	}
+	now += PERIOD - 1;
+	EXPECT_FALSE(update());
+	now++;
+	EXPECT_TRUE(update());
+}
+
+TEST(a_torn_position_is_ignored)
+{
+	write_frame(0, 64);
+	status.mark.position = cpu_to_be32(0x4000);
+	EXPECT_FALSE(gather_ring_look(&ring));
+}
+
+TEST(payloads_are_in_place_unless_they_span_the_end)
+{
+	struct riovc_gather_frame frame;
+	u32 copied = 0;
+
+	tell(0);
+	for (u32 i = 0; i < 1000; i++) {
+		const u32 start = position % SIZE;
+
+		write_frame(i, 64 + i * 37 % 4033);
+		ASSERT_TRUE(next(&frame));
+		if (frame.payload != memory + start + GATHER_AT_PAYLOAD) {
+			EXPECT_LT(SIZE, start + frame.length + 28);
+			copied++;
+		}
+		EXPECT_EQ(0, gather_ring_release(&ring, &frame));
+	}
+	EXPECT_LT(0, copied);
+	EXPECT_GE(position / SIZE, copied);
+}
+
+TEST(a_hostile_stream_in_blocks_of_any_size_gives_every_intact_frame)
+{
+	u32 random = test_seed(), delivered = 0;
+	struct riovc_gather_frame frame;
+
+	TH_LOG("seed %u", random);
+	tape_hostile(&tape, -700, 1500, &random);
+	tape_grow(&tape, -tape.length % 8);
+	position = -0x40000;
+	tell(0);
+	for (size_t at = 0, length; at < tape.length; at += length) {
+		now += PERIOD;
+		ASSERT_TRUE(update());
+		length = min_t(size_t, 8 + next_random(&random) % 1000 * 8,
+			       min_t(size_t, limit - position,
+				     tape.length - at));
+		ASSERT_LT(0, length);
+		write_bytes(tape.bytes + at, length);
+		tell(at + length < tape.length ? GATHER_POSITION_OPEN : 0);
+		while (next(&frame)) {
+			ASSERT_EQ(tape.intact[delivered++], frame.sequence);
+			ASSERT_EQ(0, gather_ring_release(&ring, &frame));
+		}
+	}
+	EXPECT_EQ(tape.intact_count, delivered);
+	EXPECT_EQ(1500 - delivered, stream.tally.stats.lost);
+}
+
+TEST(a_frame_of_another_source_is_misplaced)
+{
+	struct riovc_gather_frame frame;
+
+	stream.card = 1;
+	write_frame(0, 64);
+	EXPECT_FALSE(next(&frame));
+	EXPECT_EQ(1, stream.tally.stats.misplaced);
+}
+
+TEST(rings_share_a_few_windows)
+{
+	struct gather_block blocks[32];
+
+	for (u32 i = 0; i < 16; i++) {
+		blocks[i] = (struct gather_block){ 0x1000000 + i * SIZE, SIZE };
+		blocks[16 + i] = (struct gather_block){ 0x5000, 0x1000 };
+	}
+	ASSERT_EQ(2, gather_cover(blocks, 32));
+	EXPECT_EQ(16 * SIZE + 0x1000, blocks[0].size + blocks[1].size);
+
+	for (u32 i = 0; i < 5; i++)
+		blocks[i] = (struct gather_block){ 0x1000000ULL << i, SIZE };
+	EXPECT_EQ(4, gather_cover(blocks, 5));
+}
+
+TEST_HARNESS_MAIN
