@@ -75,7 +75,7 @@ void gather_tally_damage(struct gather_tally *tally,
 			 const struct riovc_gather_frame *frame);
 /*
  * Count a good frame, and mark it foreign unless it is for @card. False for a
- * repeat. With @restarted, the card has said so, and no step back is a repeat.
+ * repeat. With @restarted, the card has said so, whatever the step is.
  */
 bool gather_tally_frame(struct gather_tally *tally,
 			struct riovc_gather_frame *frame, u32 card,

@@ -28,10 +28,16 @@ static bool is_late(const struct gather_stream *stream,
 static bool is_restart(const struct gather_stream *stream,
 		       const struct gather_ring *ring)
 {
-	const s32 step = gather_step(&stream->tally, ring->head.sequence);
+	const struct gather_tally *tally = &stream->tally;
+	const s32 step = gather_step(tally, ring->head.sequence);
 
-	return stream->tally.begun && step <= 0 &&
-	       (is_fresh(ring) || step < -GATHER_REPEAT_MAX);
+	if (!tally->begun)
+		return false;
+	if (!is_fresh(ring))
+		return step < -GATHER_REPEAT_MAX;
+	/* From the upper half of the numbers, 0 looks like a long step forward. */
+	return step <= 0 ||
+	       (step > GATHER_REPEAT_MAX && ring->head.sequence < tally->last);
 }
 
 /* The rings that have a frame at their head, a bit for each. */
@@ -125,11 +131,7 @@ static struct gather_ring *choose(struct gather_stream *stream, u64 now)
 
 	if (any_is_stopped(stream))
 		return NULL;
-	/*
-	 * The second round has all that had landed when the frames of the first
-	 * were announced. While rings keep moving, more rounds cannot be endless:
-	 * each one fills an empty ring, or has found only damage.
-	 */
+	/* A gap is judged only once a look at every ring has found nothing new. */
 	do {
 		ready = peek_all(stream);
 		ring = earliest(stream, ready);

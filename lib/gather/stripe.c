@@ -68,7 +68,8 @@ static int reap(struct gather_station *station, struct gather_mport *mport)
 		for (int i = 0; i < count; i++) {
 			struct gather_burst *burst = done[i].user;
 
-			burst->transfers--;
+			/* A submit that failed may have started some. */
+			burst->transfers -= burst->transfers > 0;
 			burst->failed |= done[i].status != 0;
 		}
 	} while (count == BATCH);

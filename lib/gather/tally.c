@@ -22,11 +22,11 @@ bool gather_tally_frame(struct gather_tally *tally,
 	struct riovc_gather_stats *stats = &tally->stats;
 	const s32 step = tally->begun ? gather_step(tally, frame->sequence) : 1;
 
-	if (likely(step > 0)) {
+	if (unlikely(restarted || step < -GATHER_REPEAT_MAX)) {
+		stats->restarts++;
+	} else if (likely(step > 0)) {
 		stats->lost += step - 1;
 		stats->lost -= tally->dropped;
-	} else if (restarted || step < -GATHER_REPEAT_MAX) {
-		stats->restarts++;
 	} else {
 		stats->repeats++;
 		return false;

@@ -231,14 +231,15 @@ TEST_F(star, a_card_that_restarts_soon_is_not_taken_for_a_repeat)
 {
 	struct star *star = CREATE(.cards = 3, .fpgas = 1, .no_credit = 4);
 
-	for (u32 quota = 12; quota > 9; quota--) {
+	/* The last step, from near the wrap to 0, looks like one forward. */
+	for (u32 quota = 13; quota > 9; quota--) {
 		for (u32 i = 0; i < 3; i++)
-			star_start(star, i, 0, quota);
+			star_start(star, i, quota == 11 ? -5000 : 0, quota);
 		star_finish(star);
 		for (u32 i = 0; i < 3; i++)
 			EXPECT_EQ(quota, star->cards[i].received);
 	}
-	EXPECT_EQ(6, star_stats(star, TOTAL).restarts);
+	EXPECT_EQ(9, star_stats(star, TOTAL).restarts);
 	EXPECT_EQ(0, star_stats(star, TOTAL).lost);
 }
 
@@ -322,7 +323,7 @@ static struct riovc_gather_stats wind_up(struct star *star)
 	return star_stats(star, 0);
 }
 
-/* The limits are those that docs/gather.md states. */
+/* The limits are those of docs/gather.md, less the period that threads may add. */
 TEST_F(bond, moves_to_the_spare_when_a_link_fails_and_back)
 {
 	struct riovc_gather_stats stats;
@@ -371,6 +372,36 @@ TEST_F(bond, leaves_a_link_that_has_lost_lanes_and_loses_nothing)
 	/* Only an update can carry the host's word. */
 	virtual_control(self->star->rig,
 			variant->no_credit ? "c1" : variant->node, &request);
+	star_run(self->star, 3 * STAR_PERIOD);
+	EXPECT_EQ(0x5, star_sender_stats(self->star, 0).rings);
+	EXPECT_EQ(0, wind_up(self->star).lost);
+	EXPECT_EQ(self->card->sent, self->card->received);
+}
+
+static void set_register(struct port *port, u32 offset, u32 value)
+{
+	struct riovc_maint maint = { .flags = RIOVC_MAINT_WRITE,
+				     .offset = offset,
+				     .value = value };
+
+	REQUIRE(!port_call(port, RIOVC_IOC_MAINT, &maint));
+}
+
+TEST_F(bond, leaves_a_port_whose_errors_pass_the_degraded_threshold)
+{
+	const char *node = variant->no_credit ? "c1" : variant->node;
+	struct port *port = virtual_port(self->star->rig, node);
+	struct model_request request = {
+		.command = MODEL_FAULT,
+		.fault = { .mask = MODEL_FAULT_SYMBOL_ERRORS,
+			   .symbol_errors = 3 },
+	};
+
+	/* Count every error, and be degraded at the second. */
+	set_register(port, 0x1044, U32_MAX);
+	set_register(port, 0x106c, 0x00020000);
+	port->ops->close(port);
+	virtual_control(self->star->rig, node, &request);
 	star_run(self->star, 3 * STAR_PERIOD);
 	EXPECT_EQ(0x5, star_sender_stats(self->star, 0).rings);
 	EXPECT_EQ(0, wind_up(self->star).lost);

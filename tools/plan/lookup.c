@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Finding things in a plan. */
+#include "tools/plan/boards.h"
 #include "tools/plan/sections.h"
 
 const struct plan_node *plan_node_by_name(const struct plan *plan,
@@ -44,8 +45,7 @@ const struct plan_source *plan_source_by_name(const struct plan *plan,
 
 bool plan_same_computer(const struct plan_node *a, const struct plan_node *b)
 {
-	return a == b ||
-	       (a->board && b->board && !strcasecmp(a->board, b->board));
+	return a == b || plan_same_board(a, b);
 }
 
 const struct plan_node *plan_channel_peer(const struct plan_channel *channel,

@@ -13,16 +13,16 @@ enum {
 	PLAN_KEY_CHANNELS,
 	PLAN_KEY_MULTICAST,
 	PLAN_KEY_GROUPS,
-	PLAN_KEY_GATHER,
 	PLAN_KEY_ID_BITS,
 	PLAN_KEY_HEALTH,
+	PLAN_KEY_GATHER,
 	PLAN_KEYS
 };
 
 static const struct schema plan_schema = {
 	.what = "a plan",
 	.keys = { "version", "nodes", "links", "channels", "multicast",
-		  "groups", "gather", "id-bits", "health" },
+		  "groups", "id-bits", "health", "gather" },
 	.required = 2,
 };
 
@@ -183,8 +183,10 @@ static int read_sections(struct loader *loader, const struct field *fields)
 	const struct value *nodes = fields[PLAN_KEY_NODES].value, *entry;
 	int key, error = 0;
 
-	for (key = PLAN_KEY_NODES; !error && key <= PLAN_KEY_GATHER; key++)
-		error = field_expect(&loader->blame, &fields[key], VALUE_LIST);
+	for (key = PLAN_KEY_NODES; !error && key < PLAN_KEYS; key++)
+		if (section_readers[key])
+			error = field_expect(&loader->blame, &fields[key],
+					     VALUE_LIST);
 	if (error)
 		return error;
 	if (!nodes->count || nodes->count > PLAN_NODES_MAX)
@@ -194,9 +196,11 @@ static int read_sections(struct loader *loader, const struct field *fields)
 	if (!make_room(loader, fields))
 		return plan_no_memory(&loader->blame);
 
-	for (key = PLAN_KEY_NODES; key <= PLAN_KEY_GATHER; key++) {
-		entry = fields[key].value ? fields[key].value->first : NULL;
-		for (; !error && entry; entry = entry->next)
+	for (key = PLAN_KEY_NODES; key < PLAN_KEYS; key++) {
+		if (!section_readers[key] || !fields[key].value)
+			continue;
+		for (entry = fields[key].value->first; !error && entry;
+		     entry = entry->next)
 			error = section_readers[key](loader, entry);
 	}
 	return error ? error : check_sources(loader);
