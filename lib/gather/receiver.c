@@ -13,7 +13,7 @@
 /* No source may get further ahead of the others. */
 #define LEAD_MAX (2 * RIOVC_GATHER_PAYLOAD_MAX)
 
-#define for_each_card(card, cards)     \
+#define for_each_in(card, cards)       \
 	for (u32 rest = (cards), card; \
 	     rest && ((card) = __builtin_ctz(rest), true); rest &= rest - 1)
 
@@ -94,8 +94,7 @@ int gather_tend(struct gather_station *station)
 	gather_station_examine(station, now);
 	pthread_mutex_unlock(&gather->tend_lock);
 
-	for_each_card(card, gather->cards)
-	{
+	for_each_in(card, gather->cards) {
 		struct gather_input *input = &gather->inputs[card];
 		struct gather_stream *stream = &input->stream;
 
@@ -136,20 +135,19 @@ static u32 least_served(const struct riovc_gather *gather, u32 cards)
 {
 	u32 best = __builtin_ctz(cards);
 
-	for_each_card(card,
-		      cards) if ((s32)(READ_ONCE(gather->inputs[card].served) -
-				       READ_ONCE(gather->inputs[best].served)) <
-				 0) best = card;
+	for_each_in(card, cards)
+		if ((s32)(READ_ONCE(gather->inputs[card].served) -
+			  READ_ONCE(gather->inputs[best].served)) < 0)
+			best = card;
 	return best;
 }
 
 /* A source that was idle has earned nothing by it. */
 static void level(struct riovc_gather *gather, u32 cards, u32 served)
 {
-	for_each_card(card, cards) if (READ_ONCE(gather->inputs[card].served) -
-					       served >
-				       LEAD_MAX)
-		WRITE_ONCE(gather->inputs[card].served, served);
+	for_each_in(card, cards)
+		if (READ_ONCE(gather->inputs[card].served) - served > LEAD_MAX)
+			WRITE_ONCE(gather->inputs[card].served, served);
 }
 
 static u32 take(struct riovc_gather *gather, u32 cards,
@@ -255,8 +253,7 @@ int riovc_gather_stat(struct riovc_gather *gather, int card,
 	    ((u32)card >= RIOVC_GATHER_CARDS || !(gather->cards & BIT(card))))
 		return fail(-EINVAL, "card %d is not a source", card);
 	*stats = (struct riovc_gather_stats){ .locked = true };
-	for_each_card(each, total ? gather->cards : BIT(card))
-	{
+	for_each_in(each, total ? gather->cards : BIT(card)) {
 		struct gather_input *input = &gather->inputs[each];
 		struct riovc_gather_stats one;
 

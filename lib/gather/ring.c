@@ -118,6 +118,7 @@ bool gather_ring_look(struct gather_ring *ring)
 	const struct gather_mark *mark = &ring->status->mark;
 	/* The bytes before a position were written before it. */
 	const u32 word = be32_to_cpu(smp_load_acquire(&mark->position));
+	/* The check may be newer than that, and never older. */
 	const u32 in_flight = be32_to_cpu(smp_load_acquire(&mark->check)) ^
 			      ~word;
 	const u32 position = word & ~GATHER_FLAG_BITS;
@@ -258,6 +259,7 @@ static bool was_overtaken(struct gather_ring *ring)
 
 	if (ring->credited)
 		return false;
+	/* The position is read after the frame. */
 	smp_mb();
 	gather_ring_look(ring);
 	return ring->overruns != overruns;

@@ -87,30 +87,29 @@ static bool find_sync(struct gather_scanner *scanner,
 	return found;
 }
 
-/* Tells a frame whose header is damaged from a sync word that is only data. */
-static bool was_a_frame(const struct gather_scanner *scanner, u64 place,
-			u8 *header)
+static bool has_a_length(const struct riovc_gather_frame *frame)
 {
-	if (is_due(scanner, place))
-		return true;
-	if (place + PADDING_MAX < scanner->claimed_end)
-		return false;
-	if (gather_get16(header + GATHER_AT_MARKER) == GATHER_MARKER)
-		return true;
-	header[GATHER_AT_MARKER] = GATHER_MARKER >> 8;
-	header[GATHER_AT_MARKER + 1] = GATHER_MARKER & 0xff;
-	return gather_header_crc(header) ==
-	       gather_get32(header + GATHER_AT_CRC);
+	return frame->length >= RIOVC_GATHER_PAYLOAD_MIN &&
+	       frame->length <= RIOVC_GATHER_PAYLOAD_MAX;
 }
 
-/* Most damage to a header spares its length. */
-static u32 likely_size(const struct gather_scanner *scanner,
-		       const struct riovc_gather_frame *frame)
+/* Tells a frame whose header is damaged from a sync word that is only data. */
+static bool was_a_frame(const struct gather_scanner *scanner, u64 place,
+			const u8 *header,
+			const struct riovc_gather_frame *frame)
 {
-	if (frame->length < RIOVC_GATHER_PAYLOAD_MIN ||
-	    frame->length > RIOVC_GATHER_PAYLOAD_MAX)
-		return scanner->stride;
-	return RIOVC_GATHER_FRAME_SIZE(frame->length);
+	const bool marked = gather_get16(header + GATHER_AT_MARKER) ==
+			    GATHER_MARKER;
+	const u32 faults = !marked + !has_a_length(frame) +
+			   !!header[GATHER_AT_ZERO] +
+			   (frame->type != RIOVC_GATHER_DATA &&
+			    frame->type != RIOVC_GATHER_CONTROL) +
+			   (frame->source >= RIOVC_GATHER_CARDS) +
+			   (frame->destination >= RIOVC_GATHER_CARDS &&
+			    frame->destination != RIOVC_GATHER_TO_ALL);
+
+	return faults <= 1 || is_due(scanner, place) ||
+	       (marked && place >= scanner->claimed_end);
 }
 
 static enum gather_finding try_payload(struct gather_scanner *scanner,
@@ -165,8 +164,12 @@ enum gather_finding gather_scan(struct gather_scanner *scanner,
 			return try_payload(scanner, view, frame);
 		scanner->at += GATHER_SYNC_SIZE;
 		miss_until(scanner, place);
-		if (was_a_frame(scanner, place, header)) {
-			hit(scanner, place, likely_size(scanner, frame));
+		if (was_a_frame(scanner, place, header, frame)) {
+			/* Most damage to a header spares its length. */
+			hit(scanner, place,
+			    has_a_length(frame) ?
+				    RIOVC_GATHER_FRAME_SIZE(frame->length) :
+				    scanner->stride);
 			scanner->claimed_end = scanner->due;
 			frame->offset = place;
 			return GATHER_BAD_HEADER;

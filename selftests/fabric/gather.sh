@@ -47,9 +47,9 @@ eight_cards() {
 	total_is '{"frames":800,"bytes":1600080,"crc_errors":0,"lost":0}'
 }
 
-# send_bonded OPTION...: 49 frames.
+# 49 frames.
 send_bonded() {
-	rioctl -n pe0 gather send --timeout 120 "$@" <"$file"
+	rioctl -n pe0 gather send --timeout 120 <"$file"
 }
 
 the_spare_takes_over() {

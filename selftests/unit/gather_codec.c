@@ -211,11 +211,12 @@ TEST(frames_within_the_claimed_length_of_a_cut_one_are_found)
 	tape_frame(&tape, 0, 64);
 	tape_frame(&tape, 1, 4096);
 	tape.length -= 4001;
-	tape_frame(&tape, 2, 64);
-	tape_frame(&tape, 3, 100);
+	tape_frame(&tape, 2, 64)[GATHER_AT_MARKER] ^= 1;
+	tape_frame(&tape, 3, 64);
+	tape_frame(&tape, 4, 100);
 	EXPECT_EQ(3, decode().frames);
-	EXPECT_EQ(1, seen.total.crc_errors);
-	EXPECT_EQ(1, seen.total.lost);
+	EXPECT_EQ(2, seen.total.crc_errors);
+	EXPECT_EQ(2, seen.total.lost);
 }
 
 TEST(a_sync_word_that_completes_a_cut_trailer_still_starts_its_frame)

@@ -296,9 +296,11 @@ FIXTURE_VARIANT(bond)
 	bool no_credit;
 };
 
-FIXTURE_VARIANT_ADD(bond, at_the_source){ "c1", false };
-FIXTURE_VARIANT_ADD(bond, at_the_host){ "h1", false };
-FIXTURE_VARIANT_ADD(bond, without_credit){ "h1", true };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(bond, at_the_source) { "c1", false };
+FIXTURE_VARIANT_ADD(bond, at_the_host) { "h1", false };
+FIXTURE_VARIANT_ADD(bond, without_credit) { "h1", true };
+/* clang-format on */
 
 FIXTURE_SETUP(bond)
 {
