@@ -6,7 +6,7 @@
 /* Two for the data, one for the position, and one for a request. */
 #define BURST_TRANSFERS 4
 /* No limit is odd, so this in its place says that no update has come since. */
-#define TAKEN cpu_to_be32(1)
+#define TAKEN 1
 
 int gather_lane_open(struct gather_lane *lane)
 {
@@ -32,7 +32,7 @@ int gather_lane_open(struct gather_lane *lane)
 		return error;
 	lane->update = (void *)((u8 *)riovc_mem_data(window) +
 				(lane->ring.credit - page));
-	WRITE_ONCE(lane->update->limit, TAKEN);
+	gather_swap(&lane->update->limit, TAKEN);
 	return 0;
 }
 
@@ -40,11 +40,10 @@ bool gather_lane_listen(struct gather_lane *lane)
 {
 	u32 received, limit;
 
-	if (!lane->update || READ_ONCE(lane->update->limit) == TAKEN)
+	if (!lane->update || gather_load(&lane->update->limit) == TAKEN)
 		return false;
-	limit = be32_to_cpu(__atomic_exchange_n(&lane->update->limit, TAKEN,
-						__ATOMIC_ACQUIRE));
-	received = be32_to_cpu(READ_ONCE(lane->update->received));
+	limit = gather_swap(&lane->update->limit, TAKEN);
+	received = gather_load(&lane->update->received);
 	lane->far_degraded = received & GATHER_RECEIVED_DEGRADED;
 	received &= ~GATHER_FLAG_BITS;
 

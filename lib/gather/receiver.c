@@ -49,8 +49,8 @@ static void send_update(struct gather_way *way, struct gather_update update)
 		update.received |= cpu_to_be32(GATHER_RECEIVED_DEGRADED);
 	/* The ring's zeros must be in memory before the card may write there. */
 	riovc_mem_flush(way->update, 0, sizeof(update));
-	WRITE_ONCE(bytes->received, update.received);
-	WRITE_ONCE(bytes->limit, update.limit);
+	gather_swap(&bytes->received, be32_to_cpu(update.received));
+	gather_swap(&bytes->limit, be32_to_cpu(update.limit));
 
 	reap_updates(way->mport);
 	if (READ_ONCE(way->in_flight) >= UPDATES_IN_FLIGHT)

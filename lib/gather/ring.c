@@ -116,11 +116,8 @@ static void rewind_to(struct gather_ring *ring, u32 position)
 bool gather_ring_look(struct gather_ring *ring)
 {
 	const struct gather_mark *mark = &ring->status->mark;
-	/* The bytes before a position were written before it. */
-	const u32 word = be32_to_cpu(smp_load_acquire(&mark->position));
-	/* The check may be newer than that, and never older. */
-	const u32 in_flight = be32_to_cpu(smp_load_acquire(&mark->check)) ^
-			      ~word;
+	const u32 word = gather_load(&mark->position);
+	const u32 in_flight = gather_load(&mark->check) ^ ~word;
 	const u32 position = word & ~GATHER_FLAG_BITS;
 	const s32 step = (s32)(position - (u32)ring->received);
 	const bool open = word & GATHER_POSITION_OPEN;

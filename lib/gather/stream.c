@@ -7,7 +7,7 @@
 #include "lib/gather/ring.h"
 
 /* Longer than a source takes to leave a link, so this is for one that has died. */
-#define GAP_PERIODS (2 * GATHER_PATIENCE)
+#define GAP_PERIODS (2ULL * GATHER_PATIENCE)
 
 static bool is_fresh(const struct gather_ring *ring)
 {

@@ -61,6 +61,25 @@ struct gather_update {
 	__be32 limit;
 };
 
+/* For a word that the other end writes while we run. */
+static inline u32 gather_load(const __be32 *word)
+{
+	/* What was written before the word is read after it. */
+	const u32 raw = smp_load_acquire((__force const u32 *)word);
+
+	return be32_to_cpu((__force __be32)raw);
+}
+
+/* For one that it reads. Returns what was there. */
+static inline u32 gather_swap(__be32 *word, u32 value)
+{
+	const u32 raw = __atomic_exchange_n((__force u32 *)word,
+					    (__force u32)cpu_to_be32(value),
+					    __ATOMIC_ACQ_REL);
+
+	return be32_to_cpu((__force __be32)raw);
+}
+
 u32 gather_crc(const void *data, size_t length);
 
 static inline u16 gather_get16(const u8 *bytes)

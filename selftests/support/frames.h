@@ -26,8 +26,10 @@ static inline u8 *tape_grow(struct tape *tape, size_t length)
 /* Every payload holds a sync word and what looks like the start of a header. */
 static inline void payload_fill(u8 *payload, u32 length, u32 sequence)
 {
+	static const u8 decoy[10] = GATHER_SYNC "\xeb\x90";
+
 	pattern_fill(payload, length, sequence);
-	memcpy(payload + sequence % 50, GATHER_SYNC "\xeb\x90", 10);
+	memcpy(payload + sequence % 50, decoy, sizeof(decoy));
 }
 
 static inline bool payload_is_right(const struct riovc_gather_frame *frame)

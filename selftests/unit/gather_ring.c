@@ -65,7 +65,7 @@ TEST(the_grant_is_half_then_a_quarter_then_none)
 	EXPECT_EQ(SIZE / 2, gather_grant(0, SIZE));
 	EXPECT_EQ(SIZE / 2, gather_grant(SIZE / 4 - 1, SIZE));
 	EXPECT_EQ(SIZE / 4, gather_grant(SIZE / 4, SIZE));
-	EXPECT_EQ(SIZE / 4, gather_grant(SIZE / 4 * 3, SIZE));
+	EXPECT_EQ(SIZE / 4, gather_grant(SIZE - SIZE / 4, SIZE));
 	EXPECT_EQ(0, gather_grant(SIZE / 4 * 3 + 1, SIZE));
 	EXPECT_EQ(0, gather_grant(1ULL << 32, SIZE));
 }

@@ -92,19 +92,19 @@ static void keep_rate(struct emitter *emitter)
 static int emit(struct emitter *emitter, const void *payload, size_t length)
 {
 	u8 bytes[RIOVC_GATHER_FRAME_SIZE(PAYLOAD_MAX)];
-	struct riovc_gather_frame *frame = &emitter->frame;
+	struct riovc_gather_frame frame = emitter->frame;
 	int result;
 
-	frame->payload = payload;
-	frame->length = length;
+	frame.payload = payload;
+	frame.length = length;
+	emitter->frame.sequence++;
 	if (rate)
 		keep_rate(emitter);
 	if (emitter->sender)
 		return sender_status(riovc_gather_send(
-			emitter->sender, frame, rate ? 0 : RIOVC_GATHER_MORE,
+			emitter->sender, &frame, rate ? 0 : RIOVC_GATHER_MORE,
 			patience()));
-	result = riovc_gather_encode(frame, bytes, sizeof(bytes));
-	frame->sequence++;
+	result = riovc_gather_encode(&frame, bytes, sizeof(bytes));
 	return raw_status(result) ?:
 		       gather_file_write(&emitter->file, bytes, result);
 }
