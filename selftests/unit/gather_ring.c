@@ -171,6 +171,71 @@ TEST(a_hostile_stream_in_blocks_of_any_size_gives_every_intact_frame)
 	EXPECT_EQ(1500 - delivered, stream.tally.stats.lost);
 }
 
+TEST(a_write_that_is_lost_brings_back_nothing_of_the_lap_before)
+{
+	struct riovc_gather_frame frame;
+
+	for (u32 i = 0; i < SIZE / 4096; i++) {
+		write_frame(i, 4068);
+		ASSERT_TRUE(next(&frame));
+		ASSERT_EQ(0, gather_ring_release(&ring, &frame));
+	}
+	/* Only the header lands, in front of where a good payload was. */
+	write_bytes(tape_frame(&tape, 100, 4068), GATHER_AT_PAYLOAD);
+	position += 2 * 4096 - GATHER_AT_PAYLOAD;
+	tell(0);
+	EXPECT_FALSE(next(&frame));
+	EXPECT_EQ(1, stream.tally.stats.crc_errors);
+	EXPECT_EQ(0, stream.tally.stats.repeats);
+}
+
+static void write_bonded(u32 number, u32 sequence, u32 in_flight)
+{
+	struct gather_ring *each = &stream.rings[number];
+	const u32 at = be32_to_cpu(each->status->mark.position);
+
+	memcpy(each->bytes + at, tape_frame(&tape, sequence, 68), 96);
+	each->status->mark.position = cpu_to_be32(at + 96);
+	each->status->mark.check = cpu_to_be32(~(at + 96) ^ in_flight);
+}
+
+static s64 next_sequence(void)
+{
+	struct riovc_gather_frame frame;
+
+	return next(&frame) ? (s64)frame.sequence : -1;
+}
+
+TEST(a_bond_waits_for_what_is_in_flight_and_drops_what_comes_too_late)
+{
+	static struct gather_ring rings[2];
+	static struct gather_status statuses[2];
+
+	for (u32 i = 0; i < 2; i++)
+		rings[i] = (struct gather_ring){ &memory[i ? SIZE / 2 : 0],
+						 &statuses[i], SIZE / 2,
+						 .credited = true };
+	stream.rings = rings;
+	stream.ring_count = 2;
+	write_bonded(0, 1, BIT(1));
+	EXPECT_EQ(-1, next_sequence());
+	write_bonded(1, 0, 0);
+	EXPECT_EQ(0, next_sequence());
+	EXPECT_EQ(1, next_sequence());
+
+	/* The source dies with a frame on its way. */
+	write_bonded(0, 5000, BIT(1));
+	EXPECT_EQ(-1, next_sequence());
+	now += 20 * PERIOD - 1;
+	EXPECT_EQ(-1, next_sequence());
+	now++;
+	EXPECT_EQ(5000, next_sequence());
+	write_bonded(1, 2, 0);
+	EXPECT_EQ(-1, next_sequence());
+	EXPECT_EQ(4998, stream.tally.stats.lost);
+	EXPECT_EQ(1, stream.tally.stats.repeats);
+}
+
 TEST(a_frame_of_another_source_is_misplaced)
 {
 	struct riovc_gather_frame frame;
