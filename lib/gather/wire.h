@@ -73,9 +73,9 @@ static inline u32 gather_load(const __be32 *word)
 /* For one that it reads. Returns what was there. */
 static inline u32 gather_swap(__be32 *word, u32 value)
 {
-	const u32 raw = __atomic_exchange_n((__force u32 *)word,
-					    (__force u32)cpu_to_be32(value),
-					    __ATOMIC_ACQ_REL);
+	u32 *plain = (__force u32 *)word;
+	const u32 raw = __atomic_exchange_n(
+		plain, (__force u32)cpu_to_be32(value), __ATOMIC_ACQ_REL);
 
 	return be32_to_cpu((__force __be32)raw);
 }

@@ -280,9 +280,9 @@ static const struct verb recv_verb = {
 	.summary = "Merge the streams of the plan's sources",
 	.details =
 		"It takes every source that goes to this computer, unless some are named, and\n"
-		"prints 'ready' on standard error. It ends, also at a signal, with a line for each\n"
-		"source and {\"frames\":N,\"bytes\":N,\"crc_errors\":N,\"lost\":N}. Those go to standard\n"
-		"error if a FILE is -. It needs CAP_SYS_RAWIO.",
+		"prints 'ready' on standard error. It ends, also at a signal, with a line for\n"
+		"each source and {\"frames\":N,\"bytes\":N,\"crc_errors\":N,\"lost\":N}. Those go to\n"
+		"standard error if a FILE is -. It needs CAP_SYS_RAWIO.",
 	.settings = { recv_settings, gather_sink_settings },
 	.max_operands = RIOVC_GATHER_CARDS,
 	.run = receive,
@@ -293,9 +293,9 @@ static const struct verb decode_verb = {
 	.operands = "FILE",
 	.summary = "Check and count the frames in a file",
 	.details =
-		"FILE is bare frames, or - for standard input. It ends with a line for each source\n"
-		"and {\"frames\":N,\"bytes\":N,\"crc_errors\":N,\"lost\":N}, and exits 0 whatever the\n"
-		"file holds. It needs no mport and no plan.",
+		"FILE is bare frames, or - for standard input. It ends with a line for each\n"
+		"source and {\"frames\":N,\"bytes\":N,\"crc_errors\":N,\"lost\":N}, and exits 0 whatever\n"
+		"the file holds. It needs no mport and no plan.",
 	.settings = { decode_settings, gather_sink_settings },
 	.min_operands = 1,
 	.max_operands = 1,

@@ -32,9 +32,8 @@ static const struct setting settings[] = {
 	  VALUE_NUMBER, .value = &count, .min = 1, .max = UNSET - 1 },
 	{ "first", "N", "the first sequence number (default 0)", VALUE_NUMBER,
 	  .value = &first, .max = U32_MAX },
-	{ "to-card", "N",
-	  "the destination, or 0xff for all (default: the host)", VALUE_NUMBER,
-	  .value = &destination, .max = RIOVC_GATHER_TO_ALL },
+	{ "to-card", "N", "the destination (default: the host; 0xff for all)",
+	  VALUE_NUMBER, .value = &destination, .max = RIOVC_GATHER_TO_ALL },
 	{ "control", NULL, "send control frames", VALUE_FLAG,
 	  .value = &control },
 	{ "rate", "N", "at most this many frames a second", VALUE_NUMBER,
@@ -290,9 +289,9 @@ const struct verb gather_send_verb = {
 	.operands = "[SOURCE]",
 	.summary = "Send standard input as a source of the plan",
 	.details =
-		"A source on a simulated fpga is fed from this mport, and sends by itself. The last\n"
-		"frames are sized so that none is under 64 bytes. It exits 0 once the host's memory\n"
-		"has the end of the stream. It needs CAP_SYS_RAWIO.",
+		"A source on a simulated fpga is fed from this mport, and sends by itself. The\n"
+		"last frames are sized so that none is under 64 bytes. It exits 0 once the\n"
+		"host's memory has the end of the stream. It needs CAP_SYS_RAWIO.",
 	.settings = { settings },
 	.max_operands = 1,
 	.run = send_frames,
