@@ -109,6 +109,7 @@ int context_add_port_on(struct riovc_context *context, struct port *port)
 		port->ops->close(port);
 	else
 		result = add_endpoint(context, port);
+	context->wide |= result > 0;
 	context_wake_leader(context);
 	context_leave(context);
 	return result;

@@ -61,6 +61,7 @@ struct riovc_context {
 	struct channel_set channels;
 	struct list_head groups;
 	unsigned int port_count;
+	bool wide; /* it has several ports, or has had a bond */
 	struct endpoint *endpoints[PORTS_MAX];
 	/* What sending used of each pool when an allocation failed, or 0. */
 	u32 refused_at[PORTS_MAX];

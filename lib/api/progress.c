@@ -62,23 +62,37 @@ void context_catch_up(struct riovc_context *context,
 	do_due_work(context);
 }
 
+static inline void transmit_on(struct riovc_context *context, unsigned int port)
+{
+	struct endpoint *endpoint = context->endpoints[port];
+
+	if (!endpoint_quiet(endpoint))
+		endpoint_transmit(endpoint);
+	if (unlikely(endpoint->pool.used[CLUSTER_SEND] <
+		     context->refused_at[port])) {
+		context->refused_at[port] = 0;
+		pool_freed(&context->channels);
+	}
+}
+
+static noinline void transmit_widely(struct riovc_context *context)
+{
+	unsigned int i;
+
+	/* A port that fails meanwhile leaves its bonds more to do. */
+	do {
+		bonds_transmit(&context->engine);
+		for (i = 0; i < context->port_count; i++)
+			transmit_on(context, i);
+	} while (!list_empty(&context->engine.trunks));
+}
+
 static inline void transmit(struct riovc_context *context)
 {
-	unsigned int i = 0;
-
-	if (unlikely(!list_empty(&context->engine.trunks)))
-		bonds_transmit(&context->engine);
-	do {
-		struct endpoint *endpoint = context->endpoints[i];
-
-		if (!endpoint_quiet(endpoint))
-			endpoint_transmit(endpoint);
-		if (unlikely(endpoint->pool.used[CLUSTER_SEND] <
-			     context->refused_at[i])) {
-			context->refused_at[i] = 0;
-			pool_freed(&context->channels);
-		}
-	} while (unlikely(++i < context->port_count));
+	if (unlikely(context->wide))
+		transmit_widely(context);
+	else
+		transmit_on(context, 0);
 	if (unlikely(context->channels.reports_due))
 		agents_report(context);
 }

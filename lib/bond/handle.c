@@ -95,6 +95,7 @@ static int create(struct riovc_context *context, const char *name,
 	if (error)
 		goto remove_round;
 
+	context->wide = true;
 	bond->early_mask = slots - 1;
 	bond->trunk.trunk = &bond_trunk_ops;
 	flow_attach_trunk(&bond->trunk.flow, context->endpoints[first->port],

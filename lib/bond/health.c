@@ -213,7 +213,9 @@ static void judge(struct lane *lane)
 	session->done_before = session->done;
 
 	count_losses(lane);
-	health_examine(lane);
+	/* The driver's watcher may be stuck behind a dead link, and we behind it. */
+	if (!session->unanswered)
+		health_examine(lane);
 }
 
 static bool is_busy(const struct bond *bond)

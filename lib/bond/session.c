@@ -337,7 +337,7 @@ static void serve(struct bond *bond)
 	trunk->owed = 0;
 }
 
-noinline void bonds_transmit(struct engine *engine)
+void bonds_transmit(struct engine *engine)
 {
 	while (!list_empty(&engine->trunks)) {
 		struct bond *bond = list_first_entry(&engine->trunks,
