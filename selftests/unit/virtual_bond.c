@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A bond is a channel: its calls, its close, and the loss of its peer. */
-#include "lib/bond/wire.h"
+#include "lib/bond/bond.h"
 #include "selftests/support/virtual_bond_test.h"
 
 VIRTUAL_TEST(bond, both_ways_with_every_size)
@@ -271,6 +271,73 @@ VIRTUAL_TEST(bond, a_link_that_one_end_names_stays_down)
 	EXPECT_TRUE(finish(&self->duplex));
 	EXPECT_EQ(RIOVC_BOND_DOWN, LINK(A, 2, STATE));
 	EXPECT_EQ(0, LINK(A, 2, BYTES_SENT));
+}
+
+/* Keeps A's first message of data, and B's last of one status. */
+static bool overhear(void *user, const struct model_message *message)
+{
+	struct virtual_copy *copies = user;
+	const u8 *header = message->data;
+
+	if (!message->from && !(header[0] & 0x80) && !copies[0].message.length)
+		virtual_copy(&copies[0], message);
+	if (message->from && header[0] == 0x80 && header[2] == FRAME_BOND)
+		virtual_copy(&copies[1], message);
+	return true;
+}
+
+VIRTUAL_TEST(bond, the_wire_is_as_the_manual_says)
+{
+	static const u8 marker[] = { 1, 0, 0, 0, 0, 0xff, 0xff, 0xf0, 0 };
+	static const u8 offer[] = { 1, 0x02, 0, 64, 0x02, 0, 0, 0 };
+	static const u8 counts[] = { 0xff, 0xff, 0xf0, 1,  0,	 64,   0,    0,
+				     0,	   0,	 0,    56, 0xff, 0xff, 0xf0, 0 };
+	static struct virtual_copy copies[2];
+	u8 *status = copies[1].bytes + 16;
+
+	CREATE(.links = 1, .uid = 1000, .gentle = true);
+	virtual_tap(RIG, overhear, copies);
+	*A = (struct talker){ .quota = 1 };
+	open_both(&self->duplex);
+	virtual_run(RIG, MS(50));
+	/* So that a status comes by itself, and not behind the lane's ACK. */
+	lane_ask(bond_of(A->channel)->lanes);
+	talker_poke(A);
+	virtual_run(RIG, MS(50));
+	virtual_tap(RIG, NULL, NULL);
+	EXPECT_EQ(0, memcmp(copies[0].bytes + 8, marker, sizeof(marker)));
+	EXPECT_EQ(0, memcmp(status, offer, sizeof(offer)));
+	EXPECT_EQ(0, memcmp(status + 16, counts, sizeof(counts)));
+
+	/* It claims a frame that was never sent, and then work never given. */
+	status[19]++;
+	virtual_deliver(RIG, &copies[1]);
+	status[19]--;
+	status[27]++;
+	virtual_deliver(RIG, &copies[1]);
+	virtual_run(RIG, MS(50));
+	send_more(A, 100);
+	EXPECT_EQ(2, riovc_stat(A->channel, RIOVC_STAT_DROPS_INVALID));
+	EXPECT_TRUE(finish(&self->duplex));
+}
+
+VIRTUAL_TEST(bond, a_frame_beyond_the_window_resets_it)
+{
+	static const u8 marker[] = { MARKER_HEAD, 0, 0, 0, 1, 0, 0, 0, 0 };
+	struct riovc_channel *lane;
+
+	CREATE(.links = 2);
+	open_both(&self->duplex);
+	virtual_run(RIG, MS(100));
+	lane = bond_of(A->channel)->lanes[1].channel;
+	ASSERT_EQ(0, riovc_send(lane, marker, sizeof(marker), RIOVC_NOWAIT));
+	ASSERT_EQ(0, riovc_send(lane, "", 1, RIOVC_NOWAIT));
+	virtual_run(RIG, MS(100));
+	EXPECT_EQ(1, riovc_stat(B->channel, RIOVC_STAT_DROPS_INVALID));
+	EXPECT_EQ(1, A->resets);
+	EXPECT_EQ(1, B->resets);
+	send_more(A, 100);
+	EXPECT_TRUE(finish(&self->duplex));
 }
 
 VIRTUAL_TEST(bond, bad_links_are_refused)
