@@ -195,6 +195,23 @@ VIRTUAL_TEST(bond, a_link_that_answers_but_delivers_nothing)
 	EXPECT_EQ(RIOVC_BOND_STALLED, LINK(A, 0, STATE));
 }
 
+VIRTUAL_TEST(bond, a_lane_that_has_restarted_gets_its_frames_again)
+{
+	CREATE(.links = 2, .uid = 1000);
+	*A = (struct talker){ .quota = 1, .longest = 100 };
+	open_both(&self->duplex);
+	virtual_run(RIG, MS(1000));
+	virtual_tap(RIG, lose_data, NULL);
+	set_link(&self->duplex, 1, false);
+	send_more(A, 100);
+	virtual_run(RIG, MS(12000));
+	EXPECT_EQ(1, B->received);
+
+	set_link(&self->duplex, 1, true);
+	EXPECT_TRUE(finish(&self->duplex));
+	EXPECT_EQ(0, A->resets + B->resets);
+}
+
 VIRTUAL_TEST(bond, every_link_drops_and_repeats)
 {
 	CREATE(.links = 3);
