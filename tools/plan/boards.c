@@ -129,7 +129,7 @@ int plan_bond(const struct plan *plan, const struct plan_node *near,
 			"%s and %s are both on the board '%s', and a bond joins two",
 			near->name, far->name, near->board);
 
-	if (ours.mports[0]->index < theirs.mports[0]->index)
+	if (strcasecmp(near->board, far->board) < 0)
 		bond->count = pair(&ours, &theirs, bond->near, bond->far);
 	else
 		bond->count = pair(&theirs, &ours, bond->far, bond->near);
