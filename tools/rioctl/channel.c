@@ -129,6 +129,11 @@ static int follow_plan(struct channel_end *end, bool need_peer)
 	return STATUS_DONE;
 }
 
+void channel_take_planned_window(struct channel_end *end)
+{
+	follow_plan(end, false);
+}
+
 /* Opening a channel rings the peer, and a doorbell may start a DSP or FPGA. */
 static int check_part(int peer)
 {

@@ -57,6 +57,8 @@ int channel_open_steered(struct channel_end *end, const char *name,
  */
 void channel_init(struct channel_end *end, const char *name,
 		  const char *counterpart);
+/* Between the two: take the window of the plan's entry, unless one was given. */
+void channel_take_planned_window(struct channel_end *end);
 int channel_start(struct channel_end *end,
 		  int (*attach)(struct channel_end *end,
 				struct riovc_options *options));

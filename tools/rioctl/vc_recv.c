@@ -5,12 +5,15 @@
 
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/pump.h"
+#include "tools/rioctl/vc_bond.h"
 
 static const char *peer;
 
 static const struct setting recv_settings[] = {
 	{ "from", "PEER", "the sending node, by name or id", VALUE_TEXT,
 	  .value = &peer },
+	VC_BOND_SETTING,
+	VC_SPARE_SETTING,
 	{}
 };
 
@@ -58,7 +61,7 @@ static int receive_output(struct transfer *transfer)
 
 static int run(char **operands)
 {
-	struct transfer transfer = { .carrier = &vc_carrier };
+	struct transfer transfer = { .carrier = vc_choose_carrier() };
 	const int status = channel_check_name(operands[0]) ?:
 							     pump_check_output();
 

@@ -8,12 +8,15 @@
 
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/pump.h"
+#include "tools/rioctl/vc_bond.h"
 
 static const char *peer;
 
 static const struct setting send_settings[] = {
 	{ "to", "PEER", "the receiving node, by name or id", VALUE_TEXT,
 	  .value = &peer },
+	VC_BOND_SETTING,
+	VC_SPARE_SETTING,
 	PUMP_SIZE_SETTING,
 	{}
 };
@@ -160,7 +163,8 @@ static int send_or_hand_over(struct transfer *transfer)
 
 static int run(char **operands)
 {
-	struct transfer transfer = { .carrier = &vc_carrier, .sending = true };
+	struct transfer transfer = { .carrier = vc_choose_carrier(),
+				     .sending = true };
 	const int status = channel_check_name(operands[0]) ?:
 							     pump_check_input();
 

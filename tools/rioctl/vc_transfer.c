@@ -84,6 +84,11 @@ int vc_broken(struct transfer *transfer, int error)
 {
 	const char *peer = transfer->end.peer_label;
 
+	if (error == -EPROTO)
+		return transfer_fail(
+			transfer, STATUS_FAILED,
+			"the end on %s is not bonded; give both ends --bond",
+			peer);
 	/* Before any other call, as that may replace the library's text. */
 	if (error != -EPIPE && error != -ECONNRESET)
 		return transfer_broken(transfer, error);
