@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* A bond is a channel: its calls, its close, and the loss of its peer. */
+/*
+ * A bond is a channel: its calls, its close, and the loss of its peer.
+ *
+ * riovc-test: unit -
+ */
 #include "lib/bond/bond.h"
 #include "selftests/support/virtual_bond_test.h"
 

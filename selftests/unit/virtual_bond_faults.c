@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Bonds whose links fail, degrade and return. The talkers check every byte. */
+/*
+ * Bonds whose links fail, degrade and return. The talkers check every byte.
+ *
+ * riovc-test: unit -
+ */
 #include <uapi/riovc_link.h>
 
 #include "lib/api/context.h"
