@@ -57,7 +57,7 @@ static void report_damage(struct riovc_gather_decoder *decoder,
 		decoder->bad_headers++;
 	else
 		gather_tally_damage(&decoder->tallies[frame->source], finding,
-				    frame);
+				    frame, true);
 	if (!decoder->decoding.damage)
 		return;
 	damage = gather_damage(finding, frame, view->start, view->end);

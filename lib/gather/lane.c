@@ -28,6 +28,11 @@ int gather_lane_open(struct gather_lane *lane)
 	if (error || lane->placed)
 		return error;
 	error = riovc_mem_inbound(raw, page, GATHER_WINDOW_MIN, &window);
+	if (error == -EADDRINUSE)
+		return fail(
+			error,
+			"the credit address 0x%llx is in a window that is open; is this source already being sent?",
+			(unsigned long long)lane->ring.credit);
 	if (error)
 		return error;
 	lane->update = (void *)((u8 *)riovc_mem_data(window) +
@@ -44,6 +49,9 @@ bool gather_lane_listen(struct gather_lane *lane)
 		return false;
 	limit = gather_swap(&lane->update->limit, TAKEN);
 	received = gather_load(&lane->update->received);
+	/* The host would take our frames for repeats of those before the reset. */
+	if (!lane->placed && !(received & GATHER_RECEIVED_START))
+		return false;
 	lane->far_degraded = received & GATHER_RECEIVED_DEGRADED;
 	received &= ~GATHER_FLAG_BITS;
 

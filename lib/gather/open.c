@@ -66,6 +66,7 @@ static int add_source(struct riovc_gather *gather,
 		const struct riovc_gather_ring *wanted = &source->rings[i];
 		struct gather_way *way = &input->ways[i];
 
+		input->stream.rings[i].card = source->card;
 		input->stream.rings[i].size = wanted->size;
 		input->stream.rings[i].credited = wanted->credit !=
 						  RIOVC_GATHER_NO_CREDIT;
@@ -144,6 +145,12 @@ static int open_window(struct gather_mport *mport,
 			"the rings lie too far apart for four windows of 1 GiB");
 	error = riovc_mem_inbound(mport->raw, window->address, window->size,
 				  &mem);
+	if (error == -EADDRINUSE)
+		return fail(
+			error,
+			"the window of 0x%llx bytes at 0x%llx overlaps one that is open; sources that lie close together need one receiver",
+			(unsigned long long)window->size,
+			(unsigned long long)window->address);
 	if (error)
 		return error;
 	base = riovc_mem_data(mem);

@@ -68,16 +68,20 @@ static u64 skip_zeros(const struct gather_ring *ring, u64 place)
 /*
  * The card may have run before we did, and what it wrote since is not zero. One
  * that takes credit has at most half a ring of it left from the host before.
+ * In the first lap, what lies past the position is a burst that is on its way.
  */
 static void join(struct gather_ring *ring, u32 position)
 {
+	u32 reach = ring->size / 2;
+
+	if (!ring->credited)
+		reach = min_t(u32, position, ring->size);
 	ring->heard = true;
 	ring->received = ORIGIN + position;
 	ring->limit = ring->received;
-	ring->freed = skip_zeros(
-		ring, ring->received -
-			      (ring->credited ? ring->size / 2 : ring->size));
+	ring->freed = skip_zeros(ring, ring->received - reach);
 	ring->fresh_at = U64_MAX;
+	ring->first_fresh_at = U64_MAX;
 	gather_scanner_move(&ring->scanner, ring->freed);
 }
 
@@ -99,25 +103,62 @@ static bool is_overrun(const struct gather_ring *ring)
 	       oldest_safe(ring);
 }
 
+static void expect_restart(struct gather_ring *ring, u64 place)
+{
+	ring->fresh_at = place;
+	ring->first_fresh_at = min_t(u64, ring->first_fresh_at, place);
+}
+
 /* The card has been reset, and writes from the start of the ring again. */
 static void rewind_to(struct gather_ring *ring, u32 position)
 {
-	const bool unread = ring->head.payload ||
-			    ring->scanner.at + GATHER_FRAME_MAX <
-				    ring->received;
+	const struct gather_scanner *scanner = &ring->scanner;
+	const u64 start = ALIGN(ring->received, ORIGIN);
 
-	ring->received += (u32)(position - ring->received);
-	ring->fresh_at = ring->received - position;
+	ring->overruns += ring->head.payload ||
+			  max_t(u64, scanner->at, scanner->good_end) <
+				  ring->received;
 	ring->head.payload = NULL;
-	ring->overruns += unread;
-	gather_scanner_move(&ring->scanner, ring->fresh_at);
+	ring->received = start + position;
+	expect_restart(ring, start);
+	gather_scanner_move(&ring->scanner, start);
+}
+
+static bool take_request(struct gather_ring *ring, bool *fresh)
+{
+	u8 request[GATHER_REQUEST_SIZE];
+
+	if (likely(!READ_ONCE(ring->status->request[0])))
+		return false;
+	memcpy(request, ring->status->request, sizeof(request));
+	if (!gather_read_request(request, ring->card, fresh))
+		return false;
+	memset(ring->status->request, 0, sizeof(request));
+	return true;
+}
+
+/*
+ * A card without credit announces a reset after position 0, and before any
+ * other. So a position that is read with no announcement after it is no later.
+ */
+static u32 read_position(struct gather_ring *ring)
+{
+	const __be32 *position = &ring->status->mark.position;
+	const u32 word = gather_load(position);
+	bool fresh;
+
+	if (ring->credited || !take_request(ring, &fresh))
+		return word;
+	ring->reset |= fresh;
+	/* The position is read again after the announcement. */
+	smp_mb();
+	return gather_load(position);
 }
 
 bool gather_ring_look(struct gather_ring *ring)
 {
-	const struct gather_mark *mark = &ring->status->mark;
-	const u32 word = gather_load(&mark->position);
-	const u32 in_flight = gather_load(&mark->check) ^ ~word;
+	const u32 word = read_position(ring);
+	const u32 in_flight = gather_load(&ring->status->mark.check) ^ ~word;
 	const u32 position = word & ~GATHER_FLAG_BITS;
 	const s32 step = (s32)(position - (u32)ring->received);
 	const bool open = word & GATHER_POSITION_OPEN;
@@ -126,15 +167,16 @@ bool gather_ring_look(struct gather_ring *ring)
 	if (in_flight >= BIT(RIOVC_GATHER_RINGS_MAX))
 		return false;
 	if (ring->heard && !step && in_flight == ring->in_flight &&
-	    open == ring->open)
+	    open == ring->open && !ring->reset)
 		return false;
 
 	if (!ring->heard)
 		join(ring, position);
-	else if (step < 0)
+	else if (step < 0 || ring->reset)
 		rewind_to(ring, position);
 	else
 		ring->received += step;
+	ring->reset = false;
 	ring->in_flight = in_flight;
 	ring->open = open;
 	if (unlikely(is_overrun(ring)))
@@ -144,15 +186,10 @@ bool gather_ring_look(struct gather_ring *ring)
 
 void gather_ring_listen(struct gather_stream *stream, struct gather_ring *ring)
 {
-	u8 request[GATHER_REQUEST_SIZE];
 	bool fresh;
 
-	if (!ring->credited || !READ_ONCE(ring->status->request[0]))
+	if (!ring->credited || !take_request(ring, &fresh))
 		return;
-	memcpy(request, ring->status->request, sizeof(request));
-	if (!gather_read_request(request, stream->card, &fresh))
-		return;
-	memset(ring->status->request, 0, sizeof(request));
 	stream->tally.stats.requests++;
 	ring->asked = true;
 
@@ -161,7 +198,7 @@ void gather_ring_listen(struct gather_stream *stream, struct gather_ring *ring)
 	if (!ring->heard)
 		join(ring, 0);
 	if (fresh)
-		ring->fresh_at = ring->received;
+		expect_restart(ring, ring->received);
 }
 
 bool gather_ring_update(struct gather_stream *stream, struct gather_ring *ring,
@@ -171,6 +208,9 @@ bool gather_ring_update(struct gather_stream *stream, struct gather_ring *ring,
 
 	if (!ring->credited || !ring->heard)
 		return false;
+	/* Else a card that is reset again could be placed on top of its frames. */
+	if (unlikely(ring->fresh_at == ring->received))
+		gather_ring_look(ring);
 	limit = ring->received +
 		gather_grant(ring->received - ring->freed, ring->size);
 	/* A card at line rate cannot wait for the period. */
@@ -183,6 +223,8 @@ bool gather_ring_update(struct gather_stream *stream, struct gather_ring *ring,
 	ring->asked = false;
 	stream->tally.stats.updates++;
 	update->received = cpu_to_be32(ring->received);
+	if (ring->fresh_at == ring->received)
+		update->received |= cpu_to_be32(GATHER_RECEIVED_START);
 	update->limit = cpu_to_be32(ring->limit);
 	return true;
 }
@@ -238,7 +280,8 @@ static noinline void report_damage(struct gather_stream *stream,
 	u8 bytes[GATHER_FRAME_MAX + 2 * GATHER_CONTEXT];
 	struct riovc_gather_damage damage;
 
-	gather_tally_damage(&stream->tally, finding, frame);
+	gather_tally_damage(&stream->tally, finding, frame,
+			    stream->ring_count == 1);
 	if (!stream->damage)
 		return;
 	damage = gather_damage(finding, frame, ring->freed, ring->received);
@@ -264,6 +307,9 @@ static bool was_overtaken(struct gather_ring *ring)
 
 bool gather_ring_peek(struct gather_stream *stream, struct gather_ring *ring)
 {
+	/* Without credit, what is safe to zero depends on a recent position. */
+	bool must_look = !ring->credited;
+
 	if (!ring->heard || ring->tickets - ring->retired == GATHER_HELD_MAX)
 		return false;
 	while (!ring->head.payload) {
@@ -271,6 +317,10 @@ bool gather_ring_peek(struct gather_stream *stream, struct gather_ring *ring)
 
 		if (!finding) {
 			ring->head.payload = NULL;
+			if (must_look && gather_ring_look(ring)) {
+				must_look = false;
+				continue;
+			}
 			free_behind(ring);
 			return false;
 		}
@@ -303,8 +353,10 @@ void gather_ring_take(struct gather_ring *ring,
 		frame->offset -= ORIGIN;
 		frame->ticket = ring->tickets++;
 	}
-	if (head->offset >= ring->fresh_at)
+	if (head->offset >= ring->fresh_at) {
 		ring->fresh_at = U64_MAX;
+		ring->first_fresh_at = U64_MAX;
+	}
 	ring->last = head->sequence;
 	ring->head.payload = NULL;
 }

@@ -27,6 +27,7 @@ struct gather_ring {
 	struct gather_status *status;
 	u32 size;
 	bool credited;
+	u32 card;
 
 	struct gather_scanner scanner;
 	u64 freed;
@@ -34,11 +35,13 @@ struct gather_ring {
 	u64 limit;
 	u64 update_due;
 	u64 fresh_at; /* frames from here on may follow a restart; or U64_MAX */
+	u64 first_fresh_at; /* the earliest, if the reader has not met several */
 	u64 overruns;
 	u8 in_flight; /* the rings that had frames on their way, at @received */
 	bool heard;
 	bool open; /* @received is within a frame */
 	bool asked;
+	bool reset; /* a card without credit has said so; its position is due */
 
 	struct riovc_gather_frame head; /* the next, if it has a payload */
 	u32 last; /* the sequence number of the one before */

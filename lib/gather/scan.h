@@ -60,7 +60,7 @@ struct riovc_gather_damage gather_damage(enum gather_finding finding,
 struct gather_tally {
 	struct riovc_gather_stats stats;
 	u32 last; /* the sequence number of its last good frame */
-	u32 dropped; /* those since then whose payloads were bad; in stats.lost */
+	u32 dropped; /* since then, up to a bad payload; in stats.lost */
 	bool begun;
 };
 
@@ -70,9 +70,10 @@ static inline s32 gather_step(const struct gather_tally *tally, u32 sequence)
 	return (s32)(sequence - tally->last);
 }
 
+/* Without @in_order, earlier frames may be waiting in another ring. */
 void gather_tally_damage(struct gather_tally *tally,
 			 enum gather_finding finding,
-			 const struct riovc_gather_frame *frame);
+			 const struct riovc_gather_frame *frame, bool in_order);
 /*
  * Count a good frame, and mark it foreign unless it is for @card. False for a
  * repeat. With @restarted, the card has said so, whatever the step is.

@@ -14,13 +14,19 @@ static bool is_fresh(const struct gather_ring *ring)
 	return ring->head.offset >= ring->fresh_at;
 }
 
+/* A card can restart several times while the reader stalls. */
+static bool may_be_fresh(const struct gather_ring *ring)
+{
+	return ring->head.offset >= ring->first_fresh_at;
+}
+
 /* A link that returns brings frames that have since been counted as lost. */
 static bool is_late(const struct gather_stream *stream,
 		    const struct gather_ring *ring)
 {
 	const u32 sequence = ring->head.sequence;
 
-	return ring->passed_over && !is_fresh(ring) &&
+	return ring->passed_over && !may_be_fresh(ring) &&
 	       gather_step(&stream->tally, sequence) <= 0 &&
 	       (!ring->tickets || (s32)(sequence - ring->last) > 0);
 }
@@ -33,7 +39,7 @@ static bool is_restart(const struct gather_stream *stream,
 
 	if (!tally->begun)
 		return false;
-	if (!is_fresh(ring))
+	if (!may_be_fresh(ring))
 		return step < -GATHER_REPEAT_MAX;
 	/* From the upper half of the numbers, 0 looks like a long step forward. */
 	return step <= 0 ||

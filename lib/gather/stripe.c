@@ -155,7 +155,8 @@ static void do_what_is_due(struct stripe *stripe, struct gather_lane *lane,
 			   u64 now)
 {
 	struct riovc_gather_sender *sender = &stripe->sender;
-	const bool ask = lane->update && now >= lane->ask_due;
+	/* Without credit, one request announces the start. */
+	const bool ask = lane->update ? now >= lane->ask_due : !lane->ask_due;
 	/* This tries a failed link, and tells a bond's host what is in flight. */
 	const bool tell =
 		lane->placed && now >= lane->tell_due && !lane->burst_count &&
@@ -168,7 +169,8 @@ static void do_what_is_due(struct stripe *stripe, struct gather_lane *lane,
 	if (ask) {
 		lane->ask_due = now + patience(stripe);
 		sender->stats.requests++;
-		gather_write_request(&sender->source, !sender->stats.frames,
+		gather_write_request(&sender->source,
+				     !lane->placed || !sender->stats.frames,
 				     request);
 	}
 	gather_lane_submit(lane, in_flight(stripe, lane), ask ? request : NULL);

@@ -4,14 +4,16 @@
 
 void gather_tally_damage(struct gather_tally *tally,
 			 enum gather_finding finding,
-			 const struct riovc_gather_frame *frame)
+			 const struct riovc_gather_frame *frame, bool in_order)
 {
+	const u32 missing = frame->sequence - tally->last - tally->dropped;
+
 	tally->stats.crc_errors++;
 	/* It is lost even if it was the last, and no good frame shows the gap. */
 	if (finding == GATHER_BAD_PAYLOAD && tally->begun &&
-	    frame->sequence == tally->last + tally->dropped + 1) {
-		tally->dropped++;
-		tally->stats.lost++;
+	    missing <= (in_order ? GATHER_REPEAT_MAX : 1)) {
+		tally->dropped += missing;
+		tally->stats.lost += missing;
 	}
 }
 

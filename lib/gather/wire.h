@@ -38,6 +38,8 @@ enum {
 #define GATHER_POSITION_OPEN 0x1U
 /* In an update's @received: the host's end of this link is degraded. */
 #define GATHER_RECEIVED_DEGRADED 0x1U
+/* Likewise: the host knows of the card's reset, and has had nothing since. */
+#define GATHER_RECEIVED_START 0x2U
 #define GATHER_FLAG_BITS 0x7U
 
 /* @check is ~@position, with a bit flipped for each ring that has frames in flight. */

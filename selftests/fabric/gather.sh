@@ -103,9 +103,21 @@ nobody_listens() {
 	expect 2 '1 of the 1 frames did not come' rioctl gather recv --count 1 --idle 0
 }
 
+a_second_receiver_or_sender_is_told_why_not() {
+	listen bonded adc0 --output copy
+	expect 2 'bytes at 0x20[0-9]* .* one receiver' rioctl gather recv adc1
+	mkfifo input
+	rioctl -n pe0 gather send --size 64 <input &
+	exec 3>input
+	head -c 128 /dev/zero >&3
+	await has_size 64 copy
+	expect 2 'credit address 0x4000 .* already' rioctl -n pe0 gather send --count 1
+}
+
 check "eight cards lose nothing to a stalled consumer and lost credit" eight_cards
 check "a bond's spare carries the stream while a link is down" the_spare_takes_over
 check "a card without credit overruns, and its loss is counted" an_overrun_is_counted
 check "the bytes around a CRC error are saved" damage_is_saved
 check "each end says when the other is missing" nobody_listens
+check "a second receiver or sender is told what is in its way" a_second_receiver_or_sender_is_told_why_not
 finish

@@ -278,6 +278,15 @@ TEST(a_dropped_frame_is_lost_only_after_the_first_good_one)
 	EXPECT_EQ(2, seen.total.lost);
 }
 
+TEST(a_dropped_frame_at_the_end_shows_the_gap_before_it)
+{
+	tape_frame(&tape, 0, 64);
+	tape_frame(&tape, 3, 64)[30] ^= 1;
+	EXPECT_EQ(3, decode().lost);
+	tape_frame(&tape, 5, 64);
+	EXPECT_EQ(4, decode().lost);
+}
+
 TEST(sources_count_apart_and_share_numbers_with_control_and_foreign_frames)
 {
 	static const struct riovc_gather_frame frames[] = {

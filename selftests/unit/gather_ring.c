@@ -18,6 +18,7 @@ static struct gather_stream stream = { .rings = &ring,
 				       .ring_count = 1,
 				       .period = PERIOD };
 static u32 position, limit;
+static bool places;
 static u64 now;
 
 static void tell(u32 flags)
@@ -47,7 +48,8 @@ static bool update(void)
 
 	if (!gather_ring_update(&stream, &ring, now, &update))
 		return false;
-	REQUIRE(be32_to_cpu(update.received) == position);
+	REQUIRE((be32_to_cpu(update.received) & ~7U) == position);
+	places = be32_to_cpu(update.received) & 2;
 	limit = be32_to_cpu(update.limit);
 	return true;
 }
@@ -204,6 +206,99 @@ static s64 next_sequence(void)
 	struct riovc_gather_frame frame;
 
 	return next(&frame) ? (s64)frame.sequence : -1;
+}
+
+static void announce_reset(void)
+{
+	gather_write_request(&(struct riovc_gather_source){}, true,
+			     status.request);
+}
+
+TEST(only_an_update_that_knows_of_a_reset_places_a_card)
+{
+	announce_reset();
+	gather_ring_listen(&stream, &ring);
+	for (u32 i = 0; i < 2; i++, now += PERIOD) {
+		ASSERT_TRUE(update());
+		EXPECT_TRUE(places);
+	}
+
+	/* The card has written, and the host has yet to look. */
+	write_bytes(tape_frame(&tape, 0, 68), 96);
+	status.mark.position = cpu_to_be32(position);
+	status.mark.check = ~status.mark.position;
+	ASSERT_TRUE(update());
+	EXPECT_FALSE(places);
+}
+
+TEST(every_restart_is_remembered_while_the_reader_stalls)
+{
+	for (u32 run = 0; run < 4; run++) {
+		announce_reset();
+		gather_ring_listen(&stream, &ring);
+		for (u32 i = 0; i < 3; i++)
+			write_frame(i, 64);
+	}
+	for (u32 i = 0; i < 12; i++)
+		EXPECT_EQ(i % 3, next_sequence());
+	EXPECT_EQ(3, stream.tally.stats.restarts);
+	write_frame(1, 64);
+	EXPECT_EQ(-1, next_sequence());
+}
+
+TEST(a_restart_without_credit_is_seen_however_late_the_host_looks)
+{
+	ring.credited = false;
+	tell(0);
+	for (u32 run = 0; run < 3; run++) {
+		position = 0;
+		for (u32 i = 0; i < 3; i++)
+			write_bytes(tape_frame(&tape, i, 68), 96);
+		announce_reset();
+		tell(0);
+		for (u32 i = 0; i < 3; i++)
+			EXPECT_EQ(i, next_sequence());
+	}
+	EXPECT_EQ(2, stream.tally.stats.restarts);
+	EXPECT_EQ(0, ring.overruns);
+}
+
+TEST(a_restart_over_one_unread_frame_is_an_overrun)
+{
+	ring.credited = false;
+	write_frame(0, 64);
+	position = 0;
+	tell(0);
+	EXPECT_EQ(1, ring.overruns);
+}
+
+TEST(a_late_reader_zeroes_nothing_that_a_restarted_card_has_written)
+{
+	struct riovc_gather_frame frame;
+
+	ring.credited = false;
+	write_frame(5, 64);
+	ASSERT_TRUE(next(&frame));
+	ASSERT_EQ(0, gather_ring_release(&ring, &frame));
+	position = 0;
+	tell(0);
+	for (u32 i = 0; i < 4; i++)
+		write_bytes(tape_frame(&tape, i, 4068), 4096);
+	status.mark.position = cpu_to_be32(position);
+	status.mark.check = ~status.mark.position;
+	for (u32 i = 0; i < 4; i++)
+		EXPECT_EQ(i, next_sequence());
+}
+
+TEST(a_first_look_in_the_middle_of_a_burst_is_no_overrun)
+{
+	ring.credited = false;
+	for (u32 i = 0; i < 6; i++)
+		write_bytes(tape_frame(&tape, i, 4068), 4096);
+	position -= 4096;
+	tell(0);
+	EXPECT_EQ(0, next_sequence());
+	EXPECT_EQ(0, ring.overruns);
 }
 
 TEST(a_bond_waits_for_what_is_in_flight_and_drops_what_comes_too_late)

@@ -243,6 +243,37 @@ TEST_F(star, a_card_that_restarts_soon_is_not_taken_for_a_repeat)
 	EXPECT_EQ(0, star_stats(star, TOTAL).lost);
 }
 
+TEST_F(star, a_restart_loses_nothing_when_its_first_request_is_lost)
+{
+	struct star *star = CREATE(.cards = 2, .fpgas = 1, .gentle = true);
+
+	for (u32 run = 0; run < 2; run++) {
+		virtual_fault(star->rig, "h0", MODEL_CERTAIN, 0);
+		for (u32 i = 0; i < 2; i++)
+			star_start(star, i, 0, 10);
+		star_run(star, STAR_PERIOD);
+		virtual_fault(star->rig, "h0", 0, 0);
+		star_finish(star);
+		for (u32 i = 0; i < 2; i++)
+			EXPECT_EQ(10, star->cards[i].received);
+	}
+	EXPECT_EQ(0, star_stats(star, TOTAL).repeats);
+}
+
+TEST_F(star, cards_without_credit_restart_between_two_looks_of_the_host)
+{
+	struct star *star = CREATE(.cards = 2, .fpgas = 1, .no_credit = 3);
+
+	star->step = STAR_PERIOD;
+	for (u32 run = 0; run < 2; run++) {
+		for (u32 i = 0; i < 2; i++)
+			star_start(star, i, 0, 1)->interval = 1;
+		star_finish(star);
+		for (u32 i = 0; i < 2; i++)
+			EXPECT_EQ(1, star->cards[i].received);
+	}
+}
+
 TEST_F(star, a_new_host_joins_streams_that_are_running)
 {
 	struct star *star = CREATE(.cards = 3, .fpgas = 1, .no_credit = 4);

@@ -13,6 +13,7 @@
 #define LENGTH_IN_FRAME 16 /* the word that holds it, a byte in */
 #define FRAME_OVERHEAD 28
 #define UPDATE_SIZE 8
+#define UPDATE_START 2
 
 /* Where its transfers read from. The FPGA's counting words lie below. */
 #define BUS_RAM (1ULL << 60)
@@ -199,6 +200,8 @@ static void take_update(struct model_card *card, const u8 *data)
 		state->reports[CARD_UPDATES_LOST]++;
 		return;
 	}
+	if (!state->placed && !(word_at(data) & UPDATE_START))
+		return;
 	state->reports[CARD_UPDATES]++;
 	state->quiet = 0;
 	if (!state->placed) {
@@ -219,7 +222,7 @@ static void write_register(struct model_card *card, u32 index, u32 value)
 	card->registers[CARD_FILLED] = 0;
 	card->state = (struct card_state){ .placed = !takes_credit(card),
 					   .must_tell = !takes_credit(card),
-					   .must_ask = takes_credit(card) };
+					   .must_ask = true };
 	set_tick(card);
 }
 
