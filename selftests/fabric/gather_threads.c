@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * riovc-test: memory selftests/plans/gather.yaml
+ * riovc-test: memory,threads selftests/plans/gather.yaml
  * Several threads share a receiver, while each source has a thread of its own.
  */
 #include <pthread.h>
