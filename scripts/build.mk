@@ -131,7 +131,8 @@ ALL_LIBS := $(LIBRARY_LIBS) $(TOOL_LIBS)
 RELEASE := $(CPPFLAGS) $(CFLAGS)
 CHECKED := -g $(SANITIZE)
 # Fences order only the rings, whose other side is another process.
-RACING := -g -O1 -fsanitize=thread -Wno-tsan
+# At -O1, gcc warns falsely of unset variables; the other builds do check.
+RACING := -g -O1 -fsanitize=thread -Wno-tsan -Wno-maybe-uninitialized
 
 $(eval $(call flavour,$(BUILD),$(CC),$(RELEASE),$(EVERYTHING),$(ALL_LIBS)))
 $(eval $(call flavour,$(BUILD)/asan,$(CC),$(CHECKED),$(EVERYTHING),$(ALL_LIBS)))
