@@ -17,7 +17,7 @@ local KINDS = { "message", "packet", "symbol", "port-write", "logical capture", 
 
 ---@type Names
 local FRAME_TYPES = {
-	[0x00] = "DATA", "REQUEST", "REPLY", "PROBE", "ACK", "POLL", "CLOSE", "ASK", "ARM", "CUT",
+	[0x00] = "DATA", "REQUEST", "REPLY", "PROBE", "ACK", "POLL", "CLOSE", "ASK", "ARM", "CUT", "BOND",
 	[0x80] = "ALIVE", [0x81] = "GONE", [0x82] = "HELLO", [0x83] = "BYE", [0x84] = "NUDGE",
 	[0x85] = "LANDING", [0x86] = "PLACED", [0x87] = "RECALL", [0x88] = "RECALLED",
 }
@@ -121,6 +121,11 @@ local f = declare(frame, {
 	total = { "u32", "TotalRcvPacks" },
 	allow = { "u16", "AllowRcvPacks" },
 	cut_flags = { "x16", "CUT flags" },
+	bond_version = { "u8", "Bond's version" },
+	bond_flags = { "x8", "BOND flags" },
+	session = { "x32", "Session" },
+	peer_session = { "x32", "Peer's session" },
+	work = { "u32", "Work that the lane has brought" },
 	ack_flags = { "x16", "ACK flags" },
 	echo = { "u32", "Echo" },
 	map = { "bytes", "Map of early frames" },
@@ -303,6 +308,9 @@ local BODIES = {
 	ASK = { { 8, f.landing }, { 24 }, { 32, f.frames } },
 	ARM = { { 32, f.from }, { 32, f["until"] }, { 8, f.landing } },
 	CUT = { { 32, f.sent }, { 16, f.cut_flags } },
+	BOND = { { 8, f.bond_version }, { 8, f.bond_flags }, { 16, f.window }, { 32, f.message_max },
+		{ 32, f.session }, { 32, f.peer_session }, ACK_START[1], ACK_START[2], { 16 }, { 32, f.work },
+		{ 32, f.sent } },
 	ALIVE = { { 32, f.generation } },
 	LANDING = { { 64, f.address }, { 32, f.window_size }, { 32, f.offset }, { 32, f.size },
 		{ 16, f.doorbell }, { 16 }, { 8, f.landing }, { 8, f.refusal }, { 16 }, { 32, f.slots },
