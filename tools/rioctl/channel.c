@@ -98,6 +98,14 @@ static int refuse_outsider(const struct plan_channel *entry, const char *more)
 		more);
 }
 
+int channel_refuse_spelling(const struct plan_channel *entry)
+{
+	return complain(
+		STATUS_USAGE,
+		"%s:%u spells this channel '%s'; use that, or name the peer",
+		target.plan->source, entry->line, entry->name);
+}
+
 static int follow_plan(struct channel_end *end, bool need_peer)
 {
 	const struct plan_channel *entry = NULL;
@@ -106,14 +114,9 @@ static int follow_plan(struct channel_end *end, bool need_peer)
 	if (target.plan)
 		entry = plan_channel_by_name(target.plan, end->name);
 	/* A plan ignores letter case, but on the wire a name is its bytes. */
-	if (!entry || strcmp(entry->name, end->name) != 0) {
-		if (!entry || !need_peer)
-			return STATUS_DONE;
-		return complain(
-			STATUS_USAGE,
-			"%s:%u spells this channel '%s'; use that, or name the peer",
-			target.plan->source, entry->line, entry->name);
-	}
+	if (!entry || strcmp(entry->name, end->name) != 0)
+		return entry && need_peer ? channel_refuse_spelling(entry) :
+					    STATUS_DONE;
 
 	if (window == UNSET && entry->window)
 		window = entry->window;

@@ -65,6 +65,9 @@ int channel_start(struct channel_end *end,
 /* Unless the channel was shut down, the peer takes this for a crash. */
 void channel_free(struct channel_end *end);
 
+/* For a name that differs from @entry's only in letter case. */
+int channel_refuse_spelling(const struct plan_channel *entry);
+
 /* Learn who the peer is. Fails if --timeout has passed without one. */
 int channel_check_peer(struct channel_end *end);
 /* The second half of that, for a peer that is known to be missing. */

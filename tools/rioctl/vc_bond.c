@@ -29,11 +29,13 @@ static int find_planned_peer(const char *name, const struct plan_node *near,
 	const struct plan_channel *entry = plan_channel_by_name(target.plan,
 								name);
 
-	if (!entry || strcmp(entry->name, name) != 0)
+	if (!entry)
 		return complain(
 			STATUS_USAGE,
 			"the plan has no channel '%s', and the HOST does not steer a bond; name the peer or its board",
 			name);
+	if (strcmp(entry->name, name) != 0)
+		return channel_refuse_spelling(entry);
 	for (u32 i = 0; i < ARRAY_SIZE(entry->ends); i++) {
 		*far = entry->ends[!i];
 		if (entry->ends[i] == near ||
@@ -62,7 +64,7 @@ static int find_peer(const char *text, const struct plan_node **far)
 
 static int find_links(const char *name, const char *peer)
 {
-	const struct plan_node *near = target_local_node(), *far;
+	const struct plan_node *near = target_local_node(), *far = NULL;
 	struct plan_error error;
 	struct plan_bond bond;
 	int status;
@@ -129,6 +131,18 @@ static int mark_spares(void)
 	return status;
 }
 
+/* The local mport need not be on a link, if its board has more than the other. */
+static int check_mports(void)
+{
+	for (u32 i = 0; i < link_count; i++)
+		if (links[i].mport)
+			return STATUS_DONE;
+	return complain(
+		STATUS_FAILED,
+		"no mport here has the id that %s gives a link to the board '%s'",
+		target.plan->source, links->far->board);
+}
+
 /* Its number in the context. A bond does without a link that it cannot have. */
 static int open_port(const struct channel_end *end,
 		     const struct bond_link *link)
@@ -164,6 +178,9 @@ static int attach(struct channel_end *end, struct riovc_options *options)
 		opened[count].peer = links[i].far->id;
 		links[i].index = (int)count++;
 	}
+	/* The library's last error says why a port could not be opened. */
+	if (!count)
+		return -ENODEV;
 	for (u32 i = 0; i < link_count; i++) {
 		if (links[i].index < 0 || !links[i].spare)
 			continue;
@@ -187,7 +204,7 @@ static int open_end(struct transfer *transfer, const char *name,
 		return complain(STATUS_USAGE, "--spare needs --bond");
 	channel_init(end, name,
 		     transfer->sending ? "vc recv --bond" : "vc send --bond");
-	status = find_links(name, peer) ?: mark_spares();
+	status = find_links(name, peer) ?: mark_spares() ?: check_mports();
 	if (status)
 		return status;
 	channel_take_planned_window(end);
