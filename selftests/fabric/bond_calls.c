@@ -2,7 +2,7 @@
 /*
  * A bond under calls that wait, on several threads, which virtual time cannot have.
  *
- * riovc-test: memory,ppc selftests/plans/mixed.yaml
+ * riovc-test: memory,threads,ppc selftests/plans/mixed.yaml
  */
 #include <poll.h>
 

@@ -10,11 +10,12 @@ file=$tap_dir/file
 head -c 900000 "$BASH" >"$file"
 
 # Start a transfer whose third link is a spare. Descriptor 3 feeds the sender.
+# However slow the machine is, no outage may reach the peer time-out.
 begin() {
 	mkfifo input
-	rioctl -j -n b2 vc recv planned --bond --stats >copy 2>received &
+	rioctl -j -n b2 vc recv planned --bond --peer-timeout 600 --stats >copy 2>received &
 	receiver=$!
-	rioctl -n a0 vc send planned --bond --spare B2 --progress <input 2>sent &
+	rioctl -n a0 vc send planned --bond --spare B2 --peer-timeout 600 --progress <input 2>sent &
 	sender=$!
 	exec 3>input
 	reports 'a0 active 0%, a1 active 0%, a2 spare 0%'

@@ -289,6 +289,22 @@ VIRTUAL_TEST(bond, it_lasts_until_its_last_mport_is_removed)
 	EXPECT_EQ(-ENODEV, riovc_send(A->channel, "", 1, RIOVC_NOWAIT));
 }
 
+VIRTUAL_TEST(bond, a_removed_mport_does_not_cut_an_outage_short)
+{
+	struct model_request removal = { .command = MODEL_REMOVE };
+
+	CREATE(.links = 2);
+	start_both_ways(&self->duplex);
+	set_link(&self->duplex, 1, false);
+	virtual_run(RIG, MS(500));
+	virtual_control(RIG, "b0", &removal);
+	send_more(A, 100);
+	virtual_run(RIG, MS(3000));
+	set_link(&self->duplex, 1, true);
+	EXPECT_TRUE(finish(&self->duplex));
+	EXPECT_EQ(0, A->resets + B->resets);
+}
+
 /* Outages stay shorter than the peer time-out, but for those of single links. */
 static void do_mischief(struct duplex *duplex, u64 *random, u32 haven)
 {
