@@ -22,11 +22,11 @@ struct riovc_pace_timer {
  * @device: its mport
  * @endpoint: its part of the driver core
  * @sleeper: a thread in RIOVC_IOC_WAIT; whoever wakes it takes it away
- * @waiters: any further ones. Its lock guards @alarm, @alarm_ms and @woken.
+ * @waiters: any further ones. Its lock guards stores to @alarm, @alarm_ms and @woken.
  * @pollers: poll() and epoll
  * @timer: wakes @sleeper and @waiters
  * @alarm: when @timer will, or KTIME_MAX
- * @alarm_ms: @alarm is at most this far off, if it is set
+ * @alarm_ms: @alarm is at most this far off; 0 if it is not set
  * @woken: RIOVC_IOC_WAKE was called, and no wait has ended since
  * @map_size: how much may be mapped; 0 until RIOVC_IOC_SETUP
  * @segments: the kernel's address for each backed segment of the mapping

@@ -22,11 +22,11 @@ static bool wake_sleeper(struct riovc_file *file)
 	struct task_struct *task;
 
 	/* It may wake by itself and exit, but is freed after a grace period. */
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	task = xchg(&file->sleeper, NULL);
 	if (task)
 		wake_up_process(task);
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return task;
 }
 
@@ -37,6 +37,7 @@ static enum hrtimer_restart on_alarm(struct hrtimer *timer)
 
 	spin_lock_irqsave(&file->waiters.lock, flags);
 	file->alarm = KTIME_MAX;
+	WRITE_ONCE(file->alarm_ms, 0);
 	wake_sleeper(file);
 	wake_up_all_locked(&file->waiters);
 	spin_unlock_irqrestore(&file->waiters.lock, flags);
@@ -88,14 +89,21 @@ void riovc_wait_exit(struct riovc_file *file)
 	hrtimer_cancel(&file->timer);
 }
 
+/* The alarm only comes nearer, so this needs no clock. */
+static bool alarm_is_within(const struct riovc_file *file, u32 timeout_ms)
+{
+	const u32 alarm_ms = READ_ONCE(file->alarm_ms);
+
+	return alarm_ms && alarm_ms <= timeout_ms;
+}
+
 static void set_alarm(struct riovc_file *file, u32 timeout_ms)
 {
 	ktime_t deadline;
 
-	/* The alarm only comes nearer, so this needs no clock. */
-	if (file->alarm != KTIME_MAX && file->alarm_ms <= timeout_ms)
+	if (alarm_is_within(file, timeout_ms))
 		return;
-	file->alarm_ms = timeout_ms;
+	WRITE_ONCE(file->alarm_ms, timeout_ms);
 
 	deadline = ktime_add_ms(ktime_get(), timeout_ms);
 	if (!ktime_before(deadline, file->alarm))
@@ -105,20 +113,32 @@ static void set_alarm(struct riovc_file *file, u32 timeout_ms)
 			       HRTIMER_MODE_ABS);
 }
 
-/* For a thread that wakers can find, and that has set its state. */
-static inline int doze(struct riovc_file *file, u32 timeout_ms)
+/* Uses up a wake that nobody was there for. Returns whether to sleep. */
+static noinline bool prepare_sleep(struct riovc_file *file, u32 timeout_ms)
 {
-	int ready = riovc_endpoint_ready(file->endpoint);
 	bool sleep;
 
 	spin_lock_irq(&file->waiters.lock);
-	sleep = !ready && !file->woken && timeout_ms;
-	file->woken = false;
+	sleep = !file->woken && timeout_ms;
+	WRITE_ONCE(file->woken, false);
 	if (sleep)
 		set_alarm(file, timeout_ms);
 	spin_unlock_irq(&file->waiters.lock);
+	return sleep;
+}
 
-	if (sleep) {
+/*
+ * For a thread that wakers can find, and that has set its state. Usually it
+ * needs no lock: they store to @woken or @alarm_ms before they look for it.
+ */
+static inline int doze(struct riovc_file *file, u32 timeout_ms)
+{
+	int ready = riovc_endpoint_ready(file->endpoint);
+
+	if (ready)
+		timeout_ms = 0;
+	if ((!READ_ONCE(file->woken) && alarm_is_within(file, timeout_ms)) ||
+	    prepare_sleep(file, timeout_ms)) {
 		schedule();
 		ready = riovc_endpoint_ready(file->endpoint);
 	}
@@ -160,8 +180,11 @@ void riovc_wait_wake(struct riovc_file *file)
 	if (waitqueue_active(&file->waiters)) { /* exact, under its lock */
 		wake_up_all_locked(&file->waiters);
 		wake_sleeper(file);
-	} else if (!wake_sleeper(file)) {
-		file->woken = true;
+	} else {
+		/* Either a thread in doze() sees this, or we see the thread. */
+		WRITE_ONCE(file->woken, true);
+		if (wake_sleeper(file))
+			WRITE_ONCE(file->woken, false);
 	}
 	spin_unlock_irq(&file->waiters.lock);
 }
