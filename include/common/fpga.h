@@ -42,6 +42,7 @@ enum card_report {
 	CARD_UPDATES,
 	CARD_REQUESTS,
 	CARD_UPDATES_LOST,
+	CARD_IN_DOUBT, /* frames whose position was not acknowledged */
 	CARD_REPORTS
 };
 

@@ -185,6 +185,8 @@ static int settled(struct riovc_gather_sender *sender)
 		return -EAGAIN;
 	error = error ?: get(feed, CARD_UPDATES);
 	error = error ?: get(feed, CARD_REQUESTS);
+	error = error ?: get(feed, CARD_IN_DOUBT);
+	sender->stats.in_doubt = feed->reports[CARD_IN_DOUBT];
 	sender->stats.updates = feed->reports[CARD_UPDATES];
 	sender->stats.requests = feed->reports[CARD_REQUESTS];
 	return error;

@@ -109,32 +109,38 @@ static void expect_restart(struct gather_ring *ring, u64 place)
 	ring->first_fresh_at = min_t(u64, ring->first_fresh_at, place);
 }
 
+static bool has_unread(const struct gather_ring *ring)
+{
+	return ring->head.payload ||
+	       max_t(u64, ring->scanner.at, ring->scanner.good_end) <
+		       ring->received;
+}
+
 /* The card has been reset, and writes from the start of the ring again. */
 static void rewind_to(struct gather_ring *ring, u32 position)
 {
-	const struct gather_scanner *scanner = &ring->scanner;
 	const u64 start = ALIGN(ring->received, ORIGIN);
 
-	ring->overruns += ring->head.payload ||
-			  max_t(u64, scanner->at, scanner->good_end) <
-				  ring->received;
+	ring->overruns += has_unread(ring);
 	ring->head.payload = NULL;
 	ring->received = start + position;
 	expect_restart(ring, start);
 	gather_scanner_move(&ring->scanner, start);
 }
 
-static bool take_request(struct gather_ring *ring, bool *fresh)
+static bool read_request(struct gather_ring *ring, bool *fresh)
 {
 	u8 request[GATHER_REQUEST_SIZE];
 
 	if (likely(!READ_ONCE(ring->status->request[0])))
 		return false;
 	memcpy(request, ring->status->request, sizeof(request));
-	if (!gather_read_request(request, ring->card, fresh))
-		return false;
-	memset(ring->status->request, 0, sizeof(request));
-	return true;
+	return gather_read_request(request, ring->card, fresh);
+}
+
+static void clear_request(struct gather_ring *ring)
+{
+	memset(ring->status->request, 0, sizeof(ring->status->request));
 }
 
 /*
@@ -147,8 +153,9 @@ static u32 read_position(struct gather_ring *ring)
 	const u32 word = gather_load(position);
 	bool fresh;
 
-	if (ring->credited || !take_request(ring, &fresh))
+	if (ring->credited || !read_request(ring, &fresh))
 		return word;
+	clear_request(ring);
 	ring->reset |= fresh;
 	/* The position is read again after the announcement. */
 	smp_mb();
@@ -184,12 +191,32 @@ bool gather_ring_look(struct gather_ring *ring)
 	return true;
 }
 
+/*
+ * A bond's rings can be merged across one restart, but not across two. So its
+ * card waits until the reader has met the last.
+ */
+static bool may_start(struct gather_stream *stream)
+{
+	for (u32 i = 0; stream->ring_count > 1 && i < stream->ring_count; i++) {
+		struct gather_ring *ring = &stream->rings[i];
+
+		gather_ring_look(ring);
+		/* A frame that a reset has left open is never finished. */
+		if (ring->fresh_at < ring->received &&
+		    (ring->open ? !!ring->head.payload : has_unread(ring)))
+			return false;
+	}
+	return true;
+}
+
 void gather_ring_listen(struct gather_stream *stream, struct gather_ring *ring)
 {
 	bool fresh;
 
-	if (!ring->credited || !take_request(ring, &fresh))
+	if (!ring->credited || !read_request(ring, &fresh) ||
+	    (fresh && !may_start(stream)))
 		return;
+	clear_request(ring);
 	stream->tally.stats.requests++;
 	ring->asked = true;
 
@@ -223,7 +250,7 @@ bool gather_ring_update(struct gather_stream *stream, struct gather_ring *ring,
 	ring->asked = false;
 	stream->tally.stats.updates++;
 	update->received = cpu_to_be32(ring->received);
-	if (ring->fresh_at == ring->received)
+	if (ring->fresh_at == ring->received && may_start(stream))
 		update->received |= cpu_to_be32(GATHER_RECEIVED_START);
 	update->limit = cpu_to_be32(ring->limit);
 	return true;

@@ -315,6 +315,58 @@ TEST_F(star, a_bond_stripes_in_order_and_leaves_its_spare_idle)
 	EXPECT_EQ(0, star_stats(star, 0).lost);
 }
 
+/* Runs have one frame and six by turns, and each its own length of payload. */
+static void expect_next(struct star *star, u32 *count)
+{
+	struct riovc_gather_frame frame;
+
+	if (riovc_gather_recv(star->gather, 1, &frame, 1, RIOVC_NOWAIT) == 1) {
+		const u32 at = *count % 7;
+
+		REQUIRE(frame.length == 64 + (*count)++ / 7 * 2 + (at > 0));
+		REQUIRE(frame.sequence == (at ? at - 1 : 0));
+		REQUIRE(!riovc_gather_release(star->gather, &frame, 1));
+	}
+	star_run(star, STAR_PERIOD);
+}
+
+TEST_F(star, a_bond_keeps_its_order_over_restarts_while_the_reader_lags)
+{
+	struct star *star = CREATE(.bonded = 2);
+	u32 count = 0;
+
+	star->appetite = 0;
+	for (u32 run = 0; run < 6; run++) {
+		struct star_card *card = star_start(star, 0, 0,
+						    run % 2 ? 6 : 1);
+
+		card->length = 64 + run;
+		card->interval = 1;
+		star_run(star, 3 * STAR_PERIOD);
+		for (u32 i = 0; card->sent < card->quota && i < 100; i++)
+			expect_next(star, &count);
+		star_finish(star);
+	}
+	for (u32 i = 0; i < 30; i++)
+		expect_next(star, &count);
+	EXPECT_EQ(21, count);
+}
+
+TEST_F(star, sources_know_what_they_sent_to_no_host)
+{
+	struct star *star = CREATE(.cards = 2, .fpgas = 1, .no_credit = 3);
+
+	star->step = STAR_PERIOD;
+	virtual_fault(star->rig, "h0", MODEL_CERTAIN, 0);
+	for (u32 i = 0; i < 2; i++)
+		star_start(star, i, 0, 5);
+	star_run(star, 200 * MS);
+	virtual_fault(star->rig, "h0", 0, 0);
+	star_finish(star);
+	for (u32 i = 0; i < 2; i++)
+		EXPECT_EQ(5, star_sender_stats(star, i).in_doubt);
+}
+
 FIXTURE(bond)
 {
 	struct star *star;

@@ -56,9 +56,9 @@ static void begin(struct model_card *card, enum model_cargo cargo, u64 bus,
 }
 
 /* The whole frames that the queue has, up to a quarter ring and to the limit. */
-static u32 next_burst(const struct model_card *card)
+static u32 next_burst(struct model_card *card)
 {
-	const struct card_state *state = &card->state;
+	struct card_state *state = &card->state;
 	u32 most = min_t(u32, card->registers[CARD_FILLED] - state->claimed,
 			 card->registers[CARD_RING_SIZE] / 4);
 	u32 burst = 0;
@@ -78,6 +78,7 @@ static u32 next_burst(const struct model_card *card)
 		if (size > most - burst)
 			break;
 		burst += size;
+		state->untold++;
 	}
 	return burst;
 }
@@ -138,9 +139,15 @@ static void step(struct model_card *card, u64 due)
 static void end(struct model_mover *mover, u64 now)
 {
 	struct model_card *card = container_of(mover, struct model_card, mover);
+	struct card_state *state = &card->state;
 
-	if (card->extent.bus == BUS_MARK && !mover->job.outcome)
-		card->state.reports[CARD_SETTLED] = card->state.claimed;
+	if (card->extent.bus == BUS_MARK) {
+		if (mover->job.outcome)
+			state->reports[CARD_IN_DOUBT] += state->untold;
+		else
+			state->reports[CARD_SETTLED] = state->claimed;
+		state->untold = 0;
+	}
 	step(card, now);
 }
 
@@ -173,10 +180,10 @@ static void tick(struct model_timer *timer)
 	if (takes_credit(card) && ++state->quiet >= PERIODS_TO_ASK) {
 		state->quiet = 0;
 		state->must_ask = true;
+		state->must_tell |= state->placed;
 	}
-	/* The latest position may have been lost. */
-	if (state->placed &&
-	    (state->must_ask || state->reports[CARD_SETTLED] != state->claimed))
+	/* The latest position may have been lost. Frames do not wait for that. */
+	if (!card->mover.busy && state->reports[CARD_SETTLED] != state->claimed)
 		state->must_tell = true;
 	wake(card, timer->deadline);
 	set_tick(card);

@@ -13,6 +13,7 @@ struct card_state {
 	u32 limit;
 	u32 claimed; /* bytes of the queue that are sent, or being sent */
 	u32 burst; /* bytes of it that are yet to be */
+	u32 untold; /* frames, since the last position */
 	u32 quiet; /* periods since an update or a request */
 	bool placed;
 	bool started; /* it has sent a frame */
