@@ -84,6 +84,7 @@ enum riovc_drop {
 #define RIOVC_FRAME_ASK 0x07
 #define RIOVC_FRAME_ARM 0x08 /* acted on by the peer's driver */
 #define RIOVC_FRAME_CUT 0x09
+#define RIOVC_FRAME_BOND 0x0a /* between a bond's lanes; carried unread */
 #define RIOVC_FRAME_DRIVER 0x80
 #define RIOVC_FRAME_ALIVE 0x80 /* body: the peer's generation, big-endian */
 #define RIOVC_FRAME_GONE 0x81 /* the peer's binding does not exist */

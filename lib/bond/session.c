@@ -64,7 +64,7 @@ static void write_status(struct riovc_channel *channel, struct riovc_desc *desc)
 		status.work = cpu_to_be32(session->received);
 		status.final = cpu_to_be32(trunk->sender.queued);
 	}
-	frame_write(desc, FRAME_BOND, &status, sizeof(status));
+	frame_write(desc, RIOVC_FRAME_BOND, &status, sizeof(status));
 }
 
 static void connect_trunk(struct lane *lane, const struct bond_status *status)

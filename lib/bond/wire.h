@@ -13,7 +13,7 @@
 #define BOND_CLOSE_SEEN 0x08
 #define BOND_DEGRADED 0x10 /* our port on this link is */
 
-/* The body of FRAME_BOND. Each says all, so any may be lost, late or repeated. */
+/* The body of RIOVC_FRAME_BOND. Each says all, so any may be lost, late or repeated. */
 struct bond_status {
 	u8 version;
 	u8 flags;

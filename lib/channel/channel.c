@@ -176,7 +176,7 @@ static bool dispatch(struct riovc_channel *channel,
 	case RIOVC_FRAME_BELL:
 		inlet_rung(channel);
 		return true;
-	case FRAME_BOND:
+	case RIOVC_FRAME_BOND:
 		return channel->lane && channel->lane->read(channel, desc);
 	}
 	return false;

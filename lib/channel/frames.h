@@ -19,9 +19,6 @@
 #define FEATURE_DIRECT 0x00000001 /* we answer an ASK */
 #define FEATURE_BOND 0x00000002 /* this is a lane, and only for another */
 
-/* Between lanes, which alone know its body. The driver carries it unread. */
-#define FRAME_BOND 0x0a
-
 /* REQUEST and REPLY */
 struct offer_body {
 	__be16 flags;

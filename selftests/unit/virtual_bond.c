@@ -285,7 +285,7 @@ static bool overhear(void *user, const struct model_message *message)
 
 	if (!message->from && !(header[0] & 0x80) && !copies[0].message.length)
 		virtual_copy(&copies[0], message);
-	if (message->from && header[0] == 0x80 && header[2] == FRAME_BOND)
+	if (message->from && header[0] == 0x80 && header[2] == RIOVC_FRAME_BOND)
 		virtual_copy(&copies[1], message);
 	return true;
 }
