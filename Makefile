@@ -8,6 +8,8 @@ export BUILD
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test test-all lint bench modules install clean these
+# Each goal runs a parallel make of its own, and two would race for one object.
+.NOTPARALLEL:
 
 # Packages come first and in a make of their own, since the flags of the real
 # build are read from them.
