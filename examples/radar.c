@@ -11,7 +11,6 @@
  * message, so the HOST can move the azimuth stage at any time.
  */
 #include <arpa/inet.h>
-#include <complex.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,8 +33,13 @@ struct block {
 	} samples[SIDE][SIDE];
 };
 
+/* Sparse does not know C's complex types. */
+struct iq {
+	float i, q;
+};
+
 static const int members[] = { 0, 1, 2, 3 };
-static float complex phases[STEPS];
+static struct iq phases[STEPS];
 static struct riovc_channel *range_data;
 static struct riovc_group *flight;
 static uint32_t speeds_heard;
@@ -68,21 +72,30 @@ static float doppler_rate(float speed)
 	return speed * speed / 20000;
 }
 
-static float complex chirp(float rate, int offset)
+static struct iq product(struct iq a, struct iq b)
+{
+	return (struct iq){ a.i * b.i - a.q * b.q, a.i * b.q + a.q * b.i };
+}
+
+static struct iq chirp(float rate, int offset)
 {
 	if (abs(offset) > REACH)
-		return 0;
+		return (struct iq){ 0, 0 };
 	return phases[(unsigned int)(rate * (float)(offset * offset)) % STEPS];
 }
 
 /* The matched filter: it turns a chirp around @centre into 1. */
-static float complex compress(const float complex *line, float rate, int centre)
+static struct iq compress(const struct iq *line, float rate, int centre)
 {
-	float complex sum = 0;
+	struct iq mean = { 0, 0 };
 
-	for (int i = 0; i < SIDE; i++)
-		sum += line[i] * conjf(chirp(rate, i - centre));
-	return sum / TAPS;
+	for (int n = 0; n < SIDE; n++) {
+		const struct iq tap = chirp(rate, n - centre);
+
+		mean.i += (line[n].i * tap.i + line[n].q * tap.q) / TAPS;
+		mean.q += (line[n].q * tap.i - line[n].i * tap.q) / TAPS;
+	}
+	return mean;
 }
 
 /* The target is elsewhere in each block, so none can pass for another. */
@@ -96,25 +109,34 @@ static int target_pulse(uint32_t number)
 	return REACH + (int)(number * 3 % (SIDE - 2 * REACH - 1));
 }
 
+static uint16_t to_wire(float value)
+{
+	return htons((int16_t)(FULL_SCALE * value));
+}
+
+static float from_wire(uint16_t value)
+{
+	return (float)(int16_t)ntohs(value) / FULL_SCALE;
+}
+
 static void compress_range(struct block *block, uint32_t number, float speed)
 {
 	block->number = htonl(number);
 	for (int pulse = 0; pulse < SIDE; pulse++) {
-		float complex echo[SIDE];
+		const struct iq doppler = chirp(doppler_rate(speed),
+						pulse - target_pulse(number));
+		struct iq echo[SIDE];
 
 		for (int bin = 0; bin < SIDE; bin++)
-			echo[bin] = chirp(PULSE_RATE,
-					  bin - target_bin(number)) *
-				    chirp(doppler_rate(speed),
-					  pulse - target_pulse(number));
+			echo[bin] = product(doppler,
+					    chirp(PULSE_RATE,
+						  bin - target_bin(number)));
 		for (int bin = 0; bin < SIDE; bin++) {
-			const float complex sample =
-				FULL_SCALE * compress(echo, PULSE_RATE, bin);
+			const struct iq sample = compress(echo, PULSE_RATE,
+							  bin);
 
-			block->samples[bin][pulse].i =
-				htons((int16_t)crealf(sample));
-			block->samples[bin][pulse].q =
-				htons((int16_t)cimagf(sample));
+			block->samples[bin][pulse].i = to_wire(sample.i);
+			block->samples[bin][pulse].q = to_wire(sample.q);
 		}
 	}
 }
@@ -127,19 +149,17 @@ static int compress_azimuth(const struct block *block, float speed)
 	float peak = 0;
 
 	for (int bin = 0; bin < SIDE; bin++) {
-		float complex line[SIDE];
+		struct iq line[SIDE];
 
-		for (int pulse = 0; pulse < SIDE; pulse++)
-			line[pulse] =
-				CMPLXF((int16_t)ntohs(
-					       block->samples[bin][pulse].i),
-				       (int16_t)ntohs(
-					       block->samples[bin][pulse].q)) /
-				FULL_SCALE;
 		for (int pulse = 0; pulse < SIDE; pulse++) {
-			const float complex point =
+			line[pulse].i = from_wire(block->samples[bin][pulse].i);
+			line[pulse].q = from_wire(block->samples[bin][pulse].q);
+		}
+		for (int pulse = 0; pulse < SIDE; pulse++) {
+			const struct iq point =
 				compress(line, doppler_rate(speed), pulse);
-			const float power = crealf(point * conjf(point));
+			const float power = point.i * point.i +
+					    point.q * point.q;
 
 			if (power > peak) {
 				peak = power;
@@ -201,15 +221,16 @@ static int run_azimuth(void)
 int main(int argc, char **argv)
 {
 	const int is_range = argc == 3 && !strcmp(argv[1], "range");
+	const struct iq step = { 0.99518473F, 0.09801714F };
 	struct riovc_context *context;
 	int status;
 
 	if (argc != 3 || (!is_range && strcmp(argv[1], "azimuth") != 0))
 		return fputs("usage: radar range|azimuth MPORT\n", stderr), 1;
 	setlinebuf(stdout);
-	phases[0] = 1;
+	phases[0].i = 1;
 	for (int i = 1; i < STEPS; i++)
-		phases[i] = phases[i - 1] * CMPLXF(0.99518473F, 0.09801714F);
+		phases[i] = product(phases[i - 1], step);
 
 	check(riovc_context_new(&context, argv[2], NULL));
 	check(riovc_open(context, "range-data", RIOVC_PEER_ANY, NULL,
