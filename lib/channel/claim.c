@@ -61,10 +61,11 @@ int claim_open(struct claims *claims, struct riovc_channel *channel,
 
 	if (!claim)
 		return fail_memory();
+	claims->opened++;
 	*claim = (struct claim){
 		.channel = channel,
 		.claims = claims,
-		.handle = (u32)++claims->opened << 16 |
+		.handle = (u32)claims->opened << 16 |
 			  RIOVC_BINDING_INDEX(channel->flow.handle),
 		.target = channel->peer,
 		.answered = !claims->heeded,

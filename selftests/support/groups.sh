@@ -9,7 +9,9 @@ declare -A jobs
 
 # listen NODE GROUP [OPTION...]: its output goes to NODE, and its report to NODE.said.
 listen() {
-	rioctl -j -n "$1" group recv "${@:2}" --stats >"$1" 2>"$1.said" 3>&- &
+	local output=$1
+
+	rioctl -j -n "$1" group recv "${@:2}" --stats >"$output" 2>"$1.said" 3>&- &
 	jobs[$1]=$!
 }
 

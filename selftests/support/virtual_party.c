@@ -33,7 +33,7 @@ static u64 random_set(const struct player *player, u64 *state)
 	const u64 high = talker_random(state);
 	const u64 set = high << 32 | talker_random(state);
 
-	return (set & U64_MAX >> (64 - count)) |
+	return (set & (U64_MAX >> (64 - count))) |
 	       RIOVC_GROUP_MEMBER(other % count);
 }
 

@@ -301,8 +301,8 @@ VIRTUAL_TEST(steered, a_thousand_orders_under_faults_lose_and_repeat_nothing)
 		EXPECT_EQ(0, self->ends[i].resets);
 	EXPECT_GT(self->sides[0].sent, 5 * ORDERS);
 	ksft_print_msg("%u moves, %llu messages\n", host.moves,
-		       (unsigned long long)(self->sides[0].sent +
-					    self->sides[1].sent));
+		       (unsigned long long)self->sides[0].sent +
+			       self->sides[1].sent);
 }
 
 TEST_HARNESS_MAIN
