@@ -279,7 +279,7 @@ CASE(tap, each_end_sees_a_message_up_to_its_snap_length)
 	EXPECT_EQ(PE1, in.id);
 	EXPECT_EQ(HOST, in.peer);
 	/* A simulator's clock is set by the host's, and may be a little off. */
-	EXPECT_LE(start - NSEC_PER_SEC, in.time);
+	EXPECT_LE(start, in.time + NSEC_PER_SEC);
 	EXPECT_GE(wall_ns() + NSEC_PER_SEC, in.time);
 	riovc_tap_close(near);
 	riovc_tap_close(far);
