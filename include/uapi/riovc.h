@@ -114,8 +114,8 @@ enum riovc_drop {
  *	multiple of 4096.
  * @sequence: data: the frame's number
  * @peer: received: the sender's id
- * @token: received control frames: the sender's token. Sent REPLY: the token
- *	of the request that it answers.
+ * @token: received control frames: the sender's token. Sent REPLY, and PROBE
+ *	before the binding is connected: the token of the peer's request.
  * @body: a control frame's content, which so needs no cluster
  */
 struct riovc_desc {

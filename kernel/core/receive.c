@@ -284,6 +284,8 @@ static void receive_by_token(struct riovc_core *core,
 			binding->peer_token = control->source_token;
 	} else if (binding->peer_token) {
 		receive_connected(binding, control);
+	} else if (control->type == RIOVC_FRAME_ALIVE) {
+		deliver(binding, control);
 	} else {
 		riovc_drop(core, binding->endpoint, RIOVC_DROP_RX_WRONG_PEER);
 	}

@@ -180,6 +180,18 @@ static noinline void go_direct(struct riovc_binding *binding,
 			   RIOVC_DROP_TX_BAD_DESCRIPTOR);
 }
 
+/* Until a binding is connected, only its process knows who has asked for it. */
+static u32 token_for(const struct riovc_binding *binding,
+		     const struct riovc_desc *desc)
+{
+	if (desc->type == RIOVC_FRAME_REQUEST)
+		return 0;
+	if (desc->type == RIOVC_FRAME_REPLY ||
+	    (desc->type == RIOVC_FRAME_PROBE && !binding->peer_token))
+		return desc->token;
+	return binding->peer_token;
+}
+
 /*
  * The binding that may send @desc through the mailbox now. NULL if it has been
  * counted as a drop, or has gone another way.
@@ -196,7 +208,8 @@ static struct riovc_binding *admit(struct riovc_endpoint *endpoint,
 	}
 	binding = riovc_binding_by_handle(endpoint, desc->binding);
 	if (!binding || !binding->peer ||
-	    (!binding->peer_token && !wire_is_handshake(desc->type))) {
+	    (!binding->peer_token && !wire_is_handshake(desc->type) &&
+	     !token_for(binding, desc))) {
 		riovc_drop(core, endpoint, RIOVC_DROP_TX_UNBOUND);
 		return NULL;
 	}
@@ -235,13 +248,8 @@ static void write_control(struct message *message,
 			  const struct riovc_binding *binding,
 			  const struct riovc_desc *desc)
 {
-	u32 token = binding->peer_token;
+	const u32 token = token_for(binding, desc);
 	u8 *at;
-
-	if (desc->type == RIOVC_FRAME_REQUEST)
-		token = 0;
-	else if (desc->type == RIOVC_FRAME_REPLY)
-		token = desc->token;
 
 	at = start_control(binding->endpoint->core, message, desc->type, token,
 			   binding->token, prefix_size(desc) + desc->length);

@@ -171,7 +171,7 @@ struct riovc_channel {
 	u64 doubt_count;
 	u64 retry_at;
 	u64 retry_delay;
-	u64 handshake_began;
+	u64 handshake_silence; /* the retries that had no answer, in ns */
 
 	/* Makes it a mere place among the watched, for something else. */
 	u32 (*proxy)(const struct riovc_channel *channel);

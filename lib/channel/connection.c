@@ -27,7 +27,7 @@ void connection_ask(struct riovc_channel *channel, u8 frame)
 void connection_start(struct riovc_channel *channel)
 {
 	channel->retry_at = PORT_NEVER;
-	channel->handshake_began = channel->engine->now;
+	channel->handshake_silence = 0;
 	if (channel->flow.link && !channel->reset_untold &&
 	    !claim_mutes(channel))
 		connection_ask(channel, OWE_REQUEST);
@@ -78,14 +78,36 @@ void connection_end(struct riovc_channel *channel, int error)
 	channel_publish(channel);
 }
 
+/*
+ * An asker that has our REPLY takes itself for connected, though it may be
+ * stopped before it says so. Its driver knows whether it lives. Silence is
+ * counted in retries, since we may have been stopped ourselves.
+ */
+static bool handshake_is_dead(struct riovc_channel *channel)
+{
+	struct flow *flow = &channel->flow;
+
+	if (flow->answered)
+		channel->handshake_silence = 0;
+	flow->answered = false;
+	if (channel->retry_at <= channel->engine->now)
+		channel->handshake_silence += channel->retry_delay;
+	if (channel->handshake_silence >= channel->engine->peer_timeout)
+		return true;
+
+	if (channel->request_token && channel->retry_delay == RETRY_MAX) {
+		flow->asker = channel->request_token;
+		flow_probe(flow);
+	}
+	return false;
+}
+
 void connection_retry(struct riovc_channel *channel)
 {
-	const struct engine *engine = channel->engine;
-
 	/* A peer that asked and then died must not keep others out. */
 	if (!channel->connected &&
 	    (channel->any_peer || claim_is_pending(channel)) &&
-	    engine->now - channel->handshake_began >= engine->peer_timeout) {
+	    handshake_is_dead(channel)) {
 		connection_restart(channel);
 		return;
 	}
@@ -205,7 +227,7 @@ static void requested(struct riovc_channel *channel, u32 token, u16 flags)
 		return;
 
 	if (!channel->request_token)
-		channel->handshake_began = channel->engine->now;
+		channel->handshake_silence = 0;
 	channel->request_token = token;
 	channel_owe(channel, flags & OFFER_WANT_REQUEST ?
 				     OWE_REPLY | OWE_REQUEST :

@@ -104,9 +104,9 @@ void link_alive(struct flow *flow, const struct riovc_desc *desc)
 	struct flow *other;
 	u32 generation;
 
+	flow->answered = true;
 	if (!flow->watched)
 		return;
-	flow->answered = true;
 	/* Only compared, so its byte order does not matter. */
 	memcpy(&generation, desc->body, sizeof(generation));
 	if (generation != link->generation)

@@ -78,6 +78,7 @@ struct flow {
 	struct list_head data;
 	struct list_head awake;
 	u32 handle;
+	u32 asker; /* the token that a probe goes to before it is connected */
 	bool watched; /* it is told if the peer falls silent */
 	bool doubted; /* the peer's binding may have ended unnoticed */
 	bool probe; /* is to be sent */

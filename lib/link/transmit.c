@@ -75,6 +75,7 @@ static inline bool make_control(struct link *link, struct riovc_desc *desc)
 		if (flow->probe) {
 			flow->probe = false;
 			desc->type = RIOVC_FRAME_PROBE;
+			desc->token = flow->asker;
 			return true;
 		}
 		if (flow->ops->next_control(flow, desc))

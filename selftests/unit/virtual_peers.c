@@ -416,4 +416,48 @@ VIRTUAL_TEST(pair, no_reply_to_an_old_request_reaches_a_successor)
 	EXPECT_EQ(1, riovc_recv(next, data, sizeof(data), 5000));
 }
 
+/* The reader, which takes any peer, has replied, and the writer is stopped. */
+static bool stop_in_mid_handshake(FIXTURE_DATA(pair) * self, struct pipe *pipe)
+{
+	talker_open(&pipe->reader, self->rig, self->a, "half", RIOVC_PEER_ANY);
+	self->a->stopped = true;
+	talker_open(&pipe->writer, self->rig, self->b, "half", A);
+	virtual_run(self->rig, MS(1000));
+	self->b->stopped = true;
+	self->a->stopped = false;
+	virtual_run(self->rig, MS(1000));
+	return state_of(&pipe->reader) == RIOVC_URP;
+}
+
+VIRTUAL_TEST(pair, neither_end_is_dead_for_stopping_in_mid_handshake)
+{
+	struct pipe pipe = { .writer = { .quota = 20, .longest = MIXED } };
+
+	ASSERT_TRUE(stop_in_mid_handshake(self, &pipe));
+	virtual_run(self->rig, 3 * PEER_TIMEOUT);
+	self->a->stopped = true;
+	virtual_run(self->rig, 3 * PEER_TIMEOUT);
+	self->a->stopped = false;
+	virtual_run(self->rig, MS(1000));
+	self->b->stopped = false;
+
+	EXPECT_TRUE(pipe_finish(&pipe));
+	EXPECT_EQ(0, pipe.writer.resets + pipe.reader.resets);
+}
+
+VIRTUAL_TEST(pair, a_peer_that_dies_in_mid_handshake_keeps_no_other_out)
+{
+	struct talker next = { .quota = 20, .longest = MIXED };
+	struct pipe pipe = {};
+
+	ASSERT_TRUE(stop_in_mid_handshake(self, &pipe));
+	talker_open(&next, self->rig, self->c, "half", A);
+	virtual_run(self->rig, 2 * PEER_TIMEOUT);
+	EXPECT_EQ(0, pipe.reader.received);
+
+	virtual_kill(self->b);
+	EXPECT_TRUE(talker_await(&pipe.reader, &next, PEER_TIMEOUT + MS(1000)));
+	EXPECT_EQ(0, next.resets + pipe.reader.resets);
+}
+
 TEST_HARNESS_MAIN
