@@ -169,8 +169,11 @@ VIRTUAL_TEST(group, a_silent_node_is_dropped)
 {
 	struct player *players = PARTY(.count = 3);
 
-	script(&players[0], RIOVC_GROUP_ALL, 1000, 1000);
+	script(&players[0], RIOVC_GROUP_ALL, 0, 1000);
 	party_start(self->party);
+	/* A member that was never met is awaited, and not dead. */
+	virtual_run(self->party->rig, MS(1000));
+	send_more(&players[0], 1000);
 	ASSERT_TRUE(player_reach(&players[2], 100));
 	players[2].stalled = true;
 	virtual_link(self->party->rig, party_node(2), false);

@@ -90,8 +90,13 @@ VIRTUAL_TEST(direct, a_path_that_loses_everything_is_left_and_tried_again)
 	ASSERT_TRUE(settle(&pipe));
 	/* Which most messages survive, and hardly a train of 17 packets. */
 	virtual_fault(self->rig, node(A), 30 * PERCENT, 0);
-	for (u32 i = 0; i < 100 && path_of(&pipe.writer); i++)
-		ASSERT_TRUE(send_more(&pipe, 64));
+	for (u32 i = 0; i < 100 && path_of(&pipe.writer); i++) {
+		pipe.writer.quota += 64;
+		talker_poke(&pipe.writer);
+		/* At this rate, ten POLLs in a row can go unanswered. */
+		ASSERT_TRUE(
+			talker_await(&pipe.reader, &pipe.writer, 4 * PATIENCE));
+	}
 	EXPECT_EQ(RIOVC_PATH_MAILBOX, path_of(&pipe.writer));
 	EXPECT_EQ(RIOVC_REASON_FAILING, reason_of(&pipe.writer));
 
