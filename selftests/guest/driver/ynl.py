@@ -145,15 +145,16 @@ def an_event_reaches_a_subscriber_and_the_history():
         family.do("watch-del", far)
         raise AssertionError("it was still watched")
 
-    # It can subscribe only on a socket that has sent nothing.
-    family = YnlFamily(SPEC, "")
-    family.ntf_subscribe("events")
+    # It can subscribe only on a socket that has sent nothing, and it fails if
+    # an event comes between a request and its reply.
+    listener = YnlFamily(SPEC, "")
+    listener.ntf_subscribe("events")
     subprocess.run(["rioctl", "sim", "link", "a/0", "down"], check=True)
     events = []
     while not events:
-        assert select.select([family.sock], [], [], 60)[0], "no event came"
-        family.check_ntf()
-        events = [n["msg"] for n in family.async_msg_queue
+        assert select.select([listener.sock], [], [], 60)[0], "no event came"
+        listener.check_ntf()
+        events = [n["msg"] for n in listener.async_msg_queue
                   if n["name"] == "event-ntf" and n["msg"]["mport"] == TSI721]
     event = events[0]
     expect_whole(event, "event-get")
