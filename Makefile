@@ -7,7 +7,7 @@ PREFIX ?= /usr/local
 export BUILD
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-all lint bench modules install clean these
+.PHONY: all demo test test-all lint bench modules manual install clean these
 # Each goal runs a parallel make of its own, and two would race for one object.
 .NOTPARALLEL:
 
@@ -45,6 +45,10 @@ bench:
 modules:
 	@scripts/install-deps build vm
 	@scripts/build-modules stock
+
+manual:
+	@scripts/install-deps build
+	$(submake) manual
 
 install: all
 	$(submake) install PREFIX=$(PREFIX)

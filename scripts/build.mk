@@ -162,3 +162,5 @@ install: all
 		>$(DESTDIR)$(PREFIX)/lib/systemd/system/riovc-health@.service
 	sed 's|@PREFIX@|$(PREFIX)|' tools/riovcd/riovcd@.service.in \
 		>$(DESTDIR)$(PREFIX)/lib/systemd/system/riovcd@.service
+
+include scripts/manual.mk
