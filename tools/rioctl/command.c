@@ -80,28 +80,40 @@ static void learn_options(struct parser *parser, const struct setting *setting)
 	}
 }
 
-static bool choose_verb(struct parser *parser, const char *name)
+const struct object *command_find_object(const struct object *const *objects,
+					 const char *name)
 {
-	const struct verb *const *verb = parser->object->verbs;
+	while (*objects && strcmp((*objects)->name, name) != 0)
+		objects++;
+	return *objects;
+}
+
+const struct verb *command_find_verb(const struct object *object,
+				     const char *name)
+{
+	const struct verb *const *verb = object->verbs;
 
 	while (*verb && strcmp((*verb)->name, name) != 0)
 		verb++;
-	parser->verb = *verb;
-	for (size_t i = 0; *verb && i < ARRAY_SIZE((*verb)->settings); i++)
-		learn_options(parser, (*verb)->settings[i]);
 	return *verb;
+}
+
+static bool choose_verb(struct parser *parser, const char *name)
+{
+	const struct verb *verb = command_find_verb(parser->object, name);
+
+	parser->verb = verb;
+	for (size_t i = 0; verb && i < ARRAY_SIZE(verb->settings); i++)
+		learn_options(parser, verb->settings[i]);
+	return verb;
 }
 
 static bool choose_object(struct parser *parser, const char *name)
 {
-	const struct object *const *object = parser->objects;
-
-	while (*object && strcmp((*object)->name, name) != 0)
-		object++;
-	parser->object = *object;
-	if (*object && (*object)->verbless)
+	parser->object = command_find_object(parser->objects, name);
+	if (parser->object && parser->object->verbless)
 		choose_verb(parser, VERB_DEFAULT);
-	return *object;
+	return parser->object;
 }
 
 static int take_word(struct parser *parser, char *word)

@@ -104,6 +104,12 @@ extern const struct object window_object;
 /* @objects ends with NULL. */
 int command_run(const struct object *const *objects, int argc, char **argv);
 
+/* NULL if there is none. */
+const struct object *command_find_object(const struct object *const *objects,
+					 const char *name);
+const struct verb *command_find_verb(const struct object *object,
+				     const char *name);
+
 /* Help for @verb, or else for @object, or else for the whole program. */
 void help_print(const struct object *const *objects,
 		const struct object *object, const struct verb *verb);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tools/rioctl/command.h"
+#include "tools/rioctl/complete.h"
 #include "tools/rioctl/message.h"
 
 static const struct object *const objects[] = {
@@ -33,7 +34,10 @@ int main(int argc, char **argv)
 
 	hold_standard_descriptors();
 	setlocale(LC_CTYPE, "");
-	status = command_run(objects, argc, argv);
+	if (argc > 1 && !strcmp(argv[1], COMPLETE_OPTION))
+		status = complete_print(objects, argv + 2);
+	else
+		status = command_run(objects, argc, argv);
 	if ((fflush(stdout) || ferror(stdout)) && !status)
 		return complain(STATUS_FAILED,
 				"cannot write to standard output: %m");
