@@ -4,10 +4,9 @@
  * makes calls, or each frame would wake two threads. So it only looks in now
  * and then, and leads once a whole interval has passed without a call.
  */
-#include <signal.h>
 
 #include "lib/api/context.h"
-#include "lib/error.h"
+#include "lib/thread.h"
 
 #define LOOK_INTERVAL (4 * NSEC_PER_MSEC)
 
@@ -69,21 +68,11 @@ static void *run(void *argument)
 int background_start(struct riovc_context *context)
 {
 	struct background *background = &context->background;
-	sigset_t all, saved;
-	int error;
+	const int error = thread_start(&background->thread, "riovc", run,
+				       context);
 
-	/* The application's signals are not for this thread. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &saved);
-	error = pthread_create(&background->thread, NULL, run, context);
-	pthread_sigmask(SIG_SETMASK, &saved, NULL);
-	if (error)
-		return fail(-error, "cannot start a thread: %s",
-			    strerror(error));
-
-	pthread_setname_np(background->thread, "riovc");
-	background->running = true;
-	return 0;
+	background->running = !error;
+	return error;
 }
 
 void background_stop(struct riovc_context *context)

@@ -84,12 +84,6 @@ static inline struct riovc_context *context_of(
 	return container_of(channel->engine, struct riovc_context, engine);
 }
 
-static inline struct timespec to_timespec(u64 ns)
-{
-	return (struct timespec){ .tv_sec = ns / NSEC_PER_SEC,
-				  .tv_nsec = ns % NSEC_PER_SEC };
-}
-
 /* One call's patience. */
 struct wait {
 	struct riovc_context *context;

@@ -5,6 +5,8 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include <common/clock.h>
+
 #include "lib/api/context.h"
 #include "lib/error.h"
 

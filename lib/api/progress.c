@@ -2,7 +2,8 @@
 /* Doing a context's work, and sleeping until there is more. */
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <time.h>
+
+#include <common/clock.h>
 
 #include "lib/api/attach.h"
 #include "lib/api/context.h"

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include <poll.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include <common/clock.h>
 #include <riovc/link.h>
 
 #include "lib/error.h"
 #include "lib/gather/station.h"
+#include "lib/thread.h"
 
 /* A look at a port reads dozens of registers. */
 #define EXAMINE_MIN_NS NSEC_PER_MSEC
@@ -176,12 +177,6 @@ int gather_station_lose(struct gather_station *station,
 	return fail(-ENODEV, "the mport is gone");
 }
 
-static struct timespec timespec_of(u64 nanoseconds)
-{
-	return (struct timespec){ (time_t)(nanoseconds / NSEC_PER_SEC),
-				  (long)(nanoseconds % NSEC_PER_SEC) };
-}
-
 /* False once the thread is to end. */
 static bool doze(const struct gather_station *station, u64 until)
 {
@@ -189,7 +184,7 @@ static bool doze(const struct gather_station *station, u64 until)
 						       0 } };
 	const u64 now = gather_station_now(station);
 	const struct timespec left =
-		timespec_of(until - min_t(u64, now, until));
+		to_timespec(until - min_t(u64, now, until));
 
 	for (u32 i = 0; i < station->mport_count; i++) {
 		const struct gather_mport *mport = &station->mports[i];
@@ -222,24 +217,17 @@ static void *run(void *argument)
 
 int gather_station_start(struct gather_station *station)
 {
-	sigset_t all, saved;
 	int error;
 
 	station->stop_fd = eventfd(0, EFD_CLOEXEC);
 	if (station->stop_fd < 0)
 		return fail_errno("cannot make an eventfd");
-	/* The application's signals are not for this thread. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &saved);
-	error = pthread_create(&station->thread, NULL, run, station);
-	pthread_sigmask(SIG_SETMASK, &saved, NULL);
-	if (!error) {
-		pthread_setname_np(station->thread, "riovc-gather");
-		return 0;
+	error = thread_start(&station->thread, "riovc-gather", run, station);
+	if (error) {
+		close(station->stop_fd);
+		station->stop_fd = -1;
 	}
-	close(station->stop_fd);
-	station->stop_fd = -1;
-	return fail(-error, "cannot start a thread: %s", strerror(error));
+	return error;
 }
 
 void gather_station_stop(struct gather_station *station)
@@ -297,7 +285,7 @@ int gather_wait(struct gather_station *station, struct gather_wait *wait,
 	else if (now >= wait->deadline)
 		error = -ETIMEDOUT;
 	if (!error && station->rounds == wait->rounds) {
-		until = timespec_of(port_monotonic_now(NULL) +
+		until = to_timespec(port_monotonic_now(NULL) +
 				    min_t(u64, most, wait->deadline - now));
 		pthread_cond_clockwait(&station->tended, &station->lock,
 				       CLOCK_MONOTONIC, &until);

@@ -3,7 +3,8 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+
+#include <common/clock.h>
 
 #include "lib/error.h"
 #include "lib/port/port.h"
@@ -51,8 +52,5 @@ int port_open_by_number(struct port *port, struct port **sibling)
 
 u64 port_monotonic_now(struct port *port)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+	return clock_ns();
 }

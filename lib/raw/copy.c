@@ -4,7 +4,8 @@
  * time, so that a transfer that outlives its call cannot reach the caller.
  */
 #include <stdio.h>
-#include <time.h>
+
+#include <common/clock.h>
 
 #include "lib/error.h"
 #include "lib/raw/handle.h"
@@ -215,10 +216,7 @@ static int move_piece(struct copy *copy)
 static int take_turn(const struct copy *copy)
 {
 	pthread_mutex_t *lock = &copy->raw->copy_lock;
-	const struct timespec until = {
-		.tv_sec = (time_t)(copy->deadline / NSEC_PER_SEC),
-		.tv_nsec = (long)(copy->deadline % NSEC_PER_SEC),
-	};
+	const struct timespec until = to_timespec(copy->deadline);
 
 	if (copy->deadline == PORT_NEVER ?
 		    pthread_mutex_lock(lock) :

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include <time.h>
+
+#include <common/clock.h>
 
 #include "lib/error.h"
 #include "lib/raw/queue.h"
@@ -138,12 +139,8 @@ static int time_left(struct raw_queue *queue, const struct raw_wait *wait,
 
 static void follow(struct raw_queue *queue, u64 nanoseconds)
 {
-	struct timespec until;
+	const struct timespec until = to_timespec(clock_ns() + nanoseconds);
 
-	clock_gettime(CLOCK_MONOTONIC, &until);
-	nanoseconds += until.tv_nsec;
-	until.tv_sec += (time_t)(nanoseconds / NSEC_PER_SEC);
-	until.tv_nsec = (long)(nanoseconds % NSEC_PER_SEC);
 	pthread_cond_clockwait(&queue->follow, &queue->lock, CLOCK_MONOTONIC,
 			       &until);
 }

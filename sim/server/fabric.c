@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+
+#include <common/clock.h>
 
 #include "sim/server/failure.h"
 #include "sim/server/region.h"
@@ -10,27 +11,14 @@
 #define RUN_BUDGET 64
 #define RUNS_PER_WAKE 8
 
-static u64 nanoseconds(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
-u64 fabric_now(void)
-{
-	return nanoseconds(CLOCK_MONOTONIC);
-}
-
 static u64 read_date(void *host)
 {
-	return nanoseconds(CLOCK_REALTIME);
+	return wall_ns();
 }
 
 static u64 read_clock(void *host)
 {
-	return fabric_now();
+	return clock_ns();
 }
 
 static void request_timer(void *host, u64 deadline)
@@ -70,7 +58,7 @@ static void request_tick(void *host, u32 ms)
 	struct fabric_mport *mport = host;
 	struct fabric *fabric = mport->fabric;
 
-	mport->tick_at = ALIGN(fabric_now() + period / 2, period);
+	mport->tick_at = ALIGN(clock_ns() + period / 2, period);
 	fabric->boards_at = min_t(u64, fabric->boards_at, mport->tick_at);
 }
 
@@ -87,10 +75,10 @@ static void request_alarm(void *host, u64 deadline)
 static void sleep_running(void *host, u32 ms)
 {
 	static const struct timespec pause = { .tv_nsec = NSEC_PER_MSEC / 4 };
-	const u64 end = fabric_now() + ms * NSEC_PER_MSEC;
+	const u64 end = clock_ns() + ms * NSEC_PER_MSEC;
 	struct fabric *fabric = ((struct fabric_mport *)host)->fabric;
 
-	while (fabric_now() < end) {
+	while (clock_ns() < end) {
 		clients_kick(fabric);
 		fabric_run_timers(fabric);
 		if (!fabric_run(fabric))
@@ -201,7 +189,7 @@ u64 fabric_deadline(const struct fabric *fabric)
 
 void fabric_run_timers(struct fabric *fabric)
 {
-	const u64 now = fabric_now();
+	const u64 now = clock_ns();
 	u32 i;
 
 	if (fabric->model_at <= now) {

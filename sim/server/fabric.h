@@ -37,7 +37,6 @@ int fabric_start(struct fabric *fabric, const struct server_options *options,
 /* Closes the clients too. Also after a start that failed. */
 void fabric_stop(struct fabric *fabric);
 
-u64 fabric_now(void);
 /* When fabric_run_timers() next has work, or MODEL_NEVER. */
 u64 fabric_deadline(const struct fabric *fabric);
 void fabric_run_timers(struct fabric *fabric);

@@ -4,6 +4,8 @@
 #include <sys/resource.h>
 #include <sys/timerfd.h>
 
+#include <common/clock.h>
+
 #include "sim/server/client.h"
 #include "sim/server/command.h"
 #include "sim/server/failure.h"
@@ -106,10 +108,8 @@ static void set_timer(struct server *server)
 
 	if (deadline == server->timer_at)
 		return;
-	if (deadline != MODEL_NEVER) {
-		timer.it_value.tv_sec = (time_t)(deadline / NSEC_PER_SEC);
-		timer.it_value.tv_nsec = (long)(deadline % NSEC_PER_SEC);
-	}
+	if (deadline != MODEL_NEVER)
+		timer.it_value = to_timespec(deadline);
 	timerfd_settime(server->timer, TFD_TIMER_ABSTIME, &timer, NULL);
 	server->timer_at = deadline;
 }
@@ -157,7 +157,7 @@ static int run_loop(struct server *server, struct plan_error *error)
 	struct epoll_event events[EVENTS_MAX];
 
 	while (server->command.pid ||
-	       leftovers_remain(&server->leftovers, fabric_now())) {
+	       leftovers_remain(&server->leftovers, clock_ns())) {
 		const int idle_ms = server->command.pid ? -1 :
 							  LEFTOVERS_POLL_MS;
 		const bool busy = fabric_run(&server->fabric);

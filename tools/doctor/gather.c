@@ -4,14 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <time.h>
 #include <unistd.h>
 
+#include <common/clock.h>
 #include <common/parts.h>
 #include <riovc/riovc.h>
 
 #include "tools/doctor/gather.h"
-#include "tools/rioctl/channel.h"
 #include "tools/rioctl/message.h"
 
 #define CORE_PATH "/sys/bus/rapidio"
@@ -411,8 +410,7 @@ static bool any_is_stuck(const struct evidence *evidence)
 static int take_samples(const struct gathering *gathering)
 {
 	const u64 pause = gathering->options->interval_ms * NSEC_PER_MSEC;
-	const struct timespec wait = { .tv_sec = pause / NSEC_PER_SEC,
-				       .tv_nsec = pause % NSEC_PER_SEC };
+	const struct timespec wait = to_timespec(pause);
 	struct evidence *evidence = gathering->evidence;
 	int status = first_sample(gathering);
 	const u64 start = clock_ns();

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include <common/clock.h>
+
 #include "tools/monitor/capture.h"
 #include "tools/monitor/follow.h"
 #include "tools/monitor/metrics.h"
 #include "tools/monitor/show.h"
-#include "tools/rioctl/channel.h"
 #include "tools/rioctl/data.h"
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/output.h"

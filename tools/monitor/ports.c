@@ -2,8 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include <common/clock.h>
+
 #include "tools/monitor/ports.h"
-#include "tools/rioctl/channel.h"
 #include "tools/rioctl/message.h"
 
 static struct followed *find(const struct ports *ports,

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
+#include <common/clock.h>
 #include <common/regs.h>
 #include <common/snapshot.h>
 #include <riovc/decode.h>
 
 #include "tools/monitor/show.h"
-#include "tools/rioctl/channel.h"
 #include "tools/rioctl/explain.h"
 #include "tools/rioctl/message.h"
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
+#include <common/clock.h>
 #include <common/parts.h>
 #include <riovc/mport.h>
 
@@ -54,24 +53,6 @@ const struct setting channel_settings[] = {
 	  .value = &wake_delay_us, .max = RIOVC_PACE_MICROSECONDS_MAX },
 	{}
 };
-
-static u64 read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
-u64 clock_ns(void)
-{
-	return read_clock(CLOCK_MONOTONIC);
-}
-
-u64 wall_ns(void)
-{
-	return read_clock(CLOCK_REALTIME);
-}
 
 int channel_check_name(const char *name)
 {
@@ -202,22 +183,15 @@ static int new_context(struct channel_end *end, struct riovc_options *options)
 		{ RIOVC_OPT_WAKE_FRAMES, wake_frames },
 		{ RIOVC_OPT_WAKE_DELAY, wake_delay_us },
 	};
-	sigset_t all, before;
 	int error = 0;
 
 	for (size_t i = 0; !error && i < ARRAY_SIZE(choices); i++)
 		if (choices[i].value != UNSET)
 			error = riovc_options_set(options, choices[i].option,
 						  choices[i].value);
-	if (error)
-		return error;
-
-	/* Signals must interrupt this thread, so the library's gets none. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-	error = riovc_context_new(&end->context, target.local->number, options);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return error;
+	return error ?:
+		       riovc_context_new(&end->context, target.local->number,
+					 options);
 }
 
 void channel_init(struct channel_end *end, const char *name,

@@ -40,10 +40,6 @@ struct channel_end {
 
 extern const struct setting channel_settings[];
 
-u64 clock_ns(void);
-/* Since the epoch. */
-u64 wall_ns(void);
-
 int channel_check_name(const char *name);
 /* On the chosen mport. With no @peer, the plan's entry for @name decides. */
 int channel_open(struct channel_end *end, const char *name, const char *peer,

@@ -2,8 +2,9 @@
 /* rioctl db: doorbells. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
+
+#include <common/clock.h>
 
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/data.h"
@@ -55,9 +56,7 @@ static const struct setting listen_settings[] = {
  */
 static void pause_after(u64 burst)
 {
-	const u64 nanoseconds = burst * NSEC_PER_SEC / rate;
-	struct timespec left = { (time_t)(nanoseconds / NSEC_PER_SEC),
-				 (long)(nanoseconds % NSEC_PER_SEC) };
+	struct timespec left = to_timespec(burst * NSEC_PER_SEC / rate);
 
 	TEMP_FAILURE_RETRY(nanosleep(&left, &left));
 }

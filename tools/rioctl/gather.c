@@ -4,6 +4,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <common/clock.h>
+
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/data.h"
 #include "tools/rioctl/gather.h"

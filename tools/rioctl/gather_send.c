@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* rioctl gather send: a software source. */
 #include <inttypes.h>
-#include <time.h>
 #include <unistd.h>
 
+#include <common/clock.h>
 #include <common/parts.h>
 
 #include "tools/rioctl/channel.h"
@@ -78,11 +78,9 @@ static void keep_rate(struct emitter *emitter)
 	const u64 now = clock_ns();
 
 	if (now < emitter->due_ns) {
-		const u64 left = emitter->due_ns - now;
+		const struct timespec left = to_timespec(emitter->due_ns - now);
 
-		nanosleep(&(struct timespec){ (time_t)(left / NSEC_PER_SEC),
-					      (long)(left % NSEC_PER_SEC) },
-			  NULL);
+		nanosleep(&left, NULL);
 	}
 	emitter->due_ns = max_t(u64, emitter->due_ns, now - NSEC_PER_MSEC) +
 			  NSEC_PER_SEC / rate;

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <common/clock.h>
+
 #include "tools/rioctl/group.h"
 #include "tools/rioctl/message.h"
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include <common/clock.h>
+
 #include "tools/rioctl/link.h"
 #include "tools/rioctl/link_test.h"
 #include "tools/rioctl/message.h"

@@ -2,6 +2,8 @@
 /* rioctl mbox: a whole mailbox, with no header and no promise. */
 #include <inttypes.h>
 
+#include <common/clock.h>
+
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/data.h"
 #include "tools/rioctl/message.h"

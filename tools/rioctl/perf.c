@@ -7,6 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <common/clock.h>
+
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/output.h"
 #include "tools/rioctl/pattern.h"

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include <common/clock.h>
 #include <common/parts.h>
 #include <uapi/riovc_raw.h>
 

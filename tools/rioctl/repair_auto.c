@@ -8,8 +8,9 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
+
+#include <common/clock.h>
 
 #include "tools/doctor/bundle.h"
 #include "tools/rioctl/channel.h"

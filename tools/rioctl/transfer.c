@@ -6,6 +6,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <common/clock.h>
+
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/output.h"
 #include "tools/rioctl/signals.h"

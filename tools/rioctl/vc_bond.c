@@ -2,6 +2,8 @@
 /* A bond between two of the plan's boards as the carrier of a transfer. */
 #include <stdlib.h>
 
+#include <common/clock.h>
+
 #include "tools/plan/boards.h"
 #include "tools/rioctl/message.h"
 #include "tools/rioctl/output.h"

@@ -31,7 +31,7 @@ static void drop(struct application *application)
 	struct applications *applications = application->applications;
 
 	agent_client_leave(&applications->agent, &application->client,
-			   clock_now());
+			   clock_ms());
 	listener_hang_up(&applications->listener, application->source.fd,
 			 application->user);
 	list_del(&application->node);
@@ -63,7 +63,7 @@ static int read_reports(struct application *application)
 	struct steer_report reports[STEER_BATCH];
 	const ssize_t size = recv(application->source.fd, reports,
 				  sizeof(reports), MSG_TRUNC);
-	const u64 now = clock_now();
+	const u64 now = clock_ms();
 	int error = 0;
 
 	if (size <= 0)
@@ -82,9 +82,9 @@ static void explain(const struct application *application, int error)
 {
 	static u64 quiet_until;
 
-	if (error == -EPIPE || clock_now() < quiet_until)
+	if (error == -EPIPE || clock_ms() < quiet_until)
 		return;
-	quiet_until = clock_now() + 10000;
+	quiet_until = clock_ms() + 10000;
 	message_print("hung up on an application of user %u: %s",
 		      application->user->uid,
 		      error == -EDQUOT ?
@@ -139,13 +139,13 @@ static int add_binding(const struct riovc_channel_info *info, void *agent)
 static void list_bindings(struct applications *applications)
 {
 	struct agent *agent = &applications->agent;
-	const u64 began = clock_now();
+	const u64 began = clock_ms();
 
 	agent_listing_begin(agent);
 	if (!riovc_list_channels((int)applications->mport, add_binding, agent))
 		agent_listing_end(agent);
 	applications->list_at = began + LISTING_GAP_MS +
-				LISTING_SHARE * (clock_now() - began);
+				LISTING_SHARE * (clock_ms() - began);
 }
 
 u64 applications_serve(struct applications *applications, u64 now)

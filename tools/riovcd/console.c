@@ -47,7 +47,7 @@ static void caller_ready(struct source *source)
 	caller->has_asked = true;
 	caller->drop_at = NEVER;
 	command_begin(&caller->command, caller->console->controller, &request,
-		      caller->user->privileged, clock_now());
+		      caller->user->privileged, clock_ms());
 }
 
 static bool send_packet(struct caller *caller, const void *data, size_t size,
@@ -100,7 +100,7 @@ static void accepted(struct listener *listener, int fd, struct user *user)
 	caller->source = (struct source){ caller_ready, fd, 0 };
 	caller->console = container_of(listener, struct console, listener);
 	caller->user = user;
-	caller->drop_at = clock_now() + CALLER_MS;
+	caller->drop_at = clock_ms() + CALLER_MS;
 	list_add_tail(&caller->node, &caller->console->callers);
 	if (loop_add(&caller->source, EPOLLIN))
 		drop(caller);

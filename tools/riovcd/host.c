@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <sys/random.h>
-#include <time.h>
+
+#include <common/clock.h>
 
 #include "tools/rioctl/message.h"
 #include "tools/riovcd/host.h"
@@ -26,13 +27,11 @@ static const struct controller_ops ops = { save, route };
 /* Early in a boot there may be no entropy, and this need only be different. */
 static u32 first_serial(void)
 {
-	struct timespec time;
 	u32 serial;
 
 	if (getrandom(&serial, sizeof(serial), GRND_NONBLOCK) == sizeof(serial))
 		return serial;
-	clock_gettime(CLOCK_REALTIME, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+	return (u32)wall_ns();
 }
 
 int host_open(struct host *host, const struct plan *plan, const char *mport,
@@ -51,7 +50,7 @@ int host_open(struct host *host, const struct plan *plan, const char *mport,
 				plan->source, plan->host->name);
 
 	controller_init(&host->controller, plan, &ops, host, first_serial(),
-			clock_now());
+			clock_ms());
 	host->router = NULL;
 	status = state_open(&host->state, state_directory, &host->controller);
 	status = status ?: router_open(&host->router, plan, mport, cold);

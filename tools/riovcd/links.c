@@ -72,7 +72,7 @@ static void lose(struct links *links, struct control_link *link)
 	link->connected = false;
 	link->unsent.size = 0;
 	if (link->node)
-		node_lost(link->node, clock_now());
+		node_lost(link->node, clock_ms());
 	else
 		agent_host_lost(links->agent);
 }
@@ -83,7 +83,7 @@ static void take(struct links *links, struct control_link *link,
 	const int error =
 		link->node ?
 			node_receive(links->controller, link->node, message) :
-			agent_receive(links->agent, message, clock_now());
+			agent_receive(links->agent, message, clock_ms());
 
 	note(link, error,
 	     error == -EPROTONOSUPPORT ? "its riovcd is of another version" :

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include <time.h>
+
+#include <common/clock.h>
 
 #include "tools/rioctl/message.h"
 #include "tools/riovcd/loop.h"
@@ -41,7 +42,7 @@ void loop_change(struct source *source, u32 events)
 void loop_wait(u64 deadline)
 {
 	struct epoll_event events[EVENTS_MAX];
-	const u64 left = deadline - min_t(u64, deadline, clock_now());
+	const u64 left = deadline - min_t(u64, deadline, clock_ms());
 	const int count = epoll_wait(epoll_fd, events, EVENTS_MAX,
 				     left > INT32_MAX ? -1 : (int)left);
 
@@ -53,10 +54,7 @@ void loop_wait(u64 deadline)
 	}
 }
 
-u64 clock_now(void)
+u64 clock_ms(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (u64)time.tv_sec * 1000 + time.tv_nsec / NSEC_PER_MSEC;
+	return clock_ns() / NSEC_PER_MSEC;
 }

@@ -23,6 +23,6 @@ void loop_change(struct source *source, u32 events);
 void loop_wait(u64 deadline);
 
 /* Milliseconds. */
-u64 clock_now(void);
+u64 clock_ms(void);
 
 #endif

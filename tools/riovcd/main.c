@@ -166,7 +166,7 @@ static int await_id(s32 *id)
 		message_print("waiting for %s to be given an id",
 			      target.local->name);
 	while (!status && *id < 0 && !stopping) {
-		loop_wait(clock_now() + RETRY_MS);
+		loop_wait(clock_ms() + RETRY_MS);
 		status = library_status(riovc_list_mports(
 			(int)target.local->index, note_id, id));
 	}
@@ -176,7 +176,7 @@ static int await_id(s32 *id)
 /* It is held until the exit, and makes the node's sockets ours to replace. */
 static int lock_node(u32 id)
 {
-	const u64 deadline = clock_now() + LOCK_PATIENCE_MS;
+	const u64 deadline = clock_ms() + LOCK_PATIENCE_MS;
 	char *path = format_text(LOCK_FILE, run_directory(), id);
 	int fd, status = STATUS_DONE;
 
@@ -185,7 +185,7 @@ static int lock_node(u32 id)
 	if (fd < 0)
 		status = complain(STATUS_FAILED, "cannot open %s: %m", path);
 	while (!status && flock(fd, LOCK_EX | LOCK_NB)) {
-		if (clock_now() >= deadline)
+		if (clock_ms() >= deadline)
 			status = complain(STATUS_FAILED,
 					  "another riovcd is running for %s",
 					  target.local->name);
@@ -212,7 +212,7 @@ static int serve(struct host *host, u32 id, gid_t group)
 			      host ? "the HOST on" : "the agent of",
 			      target.local->name);
 	while (!status && !stopping && !links.error) {
-		const u64 now = clock_now();
+		const u64 now = clock_ms();
 		u64 deadline = host ? host_serve(host, now) : NEVER;
 
 		deadline = min_t(u64, deadline,

@@ -149,7 +149,7 @@ static void *work(void *user)
 	while (!router->stopping) {
 		struct pair *pair = list_first_entry_or_null(
 			&router->queue, struct pair, queued);
-		const u64 began = clock_now();
+		const u64 began = clock_ms();
 		enum route_state state;
 
 		if (!pair) {
