@@ -36,8 +36,8 @@ RIO_UAPI = $(eval RIO_UAPI := \
 
 LIBRARY := $(wildcard lib/*.c lib/*/*.c)
 FABRIC := $(wildcard kernel/core/*.c sim/model/*.c sim/server/*.c tools/plan/*.c)
-RIOCTL := $(wildcard tools/rioctl/*.c tools/doctor/*.c tools/monitor/*.c)
-RIOVCD := $(wildcard tools/riovcd/*.c) tools/rioctl/message.c
+RIOCTL := $(wildcard $(patsubst %,tools/%/*.c,rioctl doctor monitor common))
+RIOVCD := $(wildcard tools/riovcd/*.c) tools/common/message.c
 SUPPORT := $(wildcard sim/virtual/*.c selftests/support/*.c)
 EXAMPLES := $(wildcard examples/*.c)
 BENCHMARKS := $(wildcard bench/*.c)
@@ -113,7 +113,8 @@ $(1)/bin/rioctl: $(call objects,$(1),$(RIOCTL) $(FABRIC)) $(1)/lib/libriovc.so
 		-Wl,-rpath,'$$$$ORIGIN/../lib' $(TOOL_LIBS) -pthread
 
 $(1)/bin/riovcd: $(call objects,$(1),$(RIOVCD) $(FABRIC) \
-		tools/rioctl/target.c tools/rioctl/value.c) $(1)/lib/libriovc.so
+		$(patsubst %,tools/common/%.c,globals target value)) \
+		$(1)/lib/libriovc.so
 	$$(call say,LD)
 	@mkdir -p $$(@D)
 	$(Q)$(CC) $(2) $(LDFLAGS) -o $$@ $$(filter %.o,$$^) -L$(1)/lib -lriovc \

@@ -2,11 +2,11 @@
 /* From evidence to a bundle. */
 #include <stdlib.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/doctor/bundle.h"
 #include "tools/doctor/gather.h"
 #include "tools/doctor/schema.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
 
 static u64 number_at(const void *field, size_t size)
 {

@@ -2,8 +2,8 @@
 /* The order of the rules, and what they share. */
 #include <stdlib.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/diagnosis.h"
-#include "tools/rioctl/message.h"
 
 struct finding *report(struct diagnosis *diagnosis, enum finding_kind kind,
 		       const char *where, char *next, const char *format, ...)

@@ -6,8 +6,8 @@
 #include <common/snapshot.h>
 #include <riovc/riovc.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/evidence.h"
-#include "tools/rioctl/message.h"
 
 /* A hop count has eight bits. */
 #define DEPTH_MAX 257

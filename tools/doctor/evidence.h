@@ -6,7 +6,7 @@
 #ifndef RIOVC_DOCTOR_EVIDENCE_H
 #define RIOVC_DOCTOR_EVIDENCE_H
 
-#include "tools/rioctl/survey.h"
+#include "tools/common/survey.h"
 
 /* As an index into one of the lists. */
 #define NOWHERE (-1)

@@ -10,8 +10,9 @@
 #include <common/parts.h>
 #include <riovc/riovc.h>
 
+#include "tools/common/globals.h"
+#include "tools/common/message.h"
 #include "tools/doctor/gather.h"
-#include "tools/rioctl/message.h"
 
 #define CORE_PATH "/sys/bus/rapidio"
 #define MPORT_PATTERN "/sys/class/rapidio_port/*"

@@ -2,9 +2,10 @@
 /* Findings for people, and for scripts. */
 #include <stdlib.h>
 
+#include "tools/common/globals.h"
+#include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/doctor/diagnosis.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
 
 #define TEXT_WIDTH 76
 #define INDENT "    "

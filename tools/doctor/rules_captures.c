@@ -6,9 +6,9 @@
 #include <common/regs.h>
 #include <riovc/decode.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/diagnosis.h"
 #include "tools/doctor/words.h"
-#include "tools/rioctl/message.h"
 
 #define ALIKE_MIN 3
 /* The newest are kept, if a port has more. */

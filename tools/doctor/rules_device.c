@@ -4,9 +4,9 @@
 
 #include <common/parts.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/diagnosis.h"
 #include "tools/doctor/words.h"
-#include "tools/rioctl/message.h"
 
 #define BOTH_ENABLES \
 	(REG_PORT_CONTROL_INPUT_ENABLE | REG_PORT_CONTROL_OUTPUT_ENABLE)

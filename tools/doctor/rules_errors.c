@@ -4,10 +4,10 @@
 
 #include <common/regs.h>
 
+#include "tools/common/explain.h"
+#include "tools/common/message.h"
 #include "tools/doctor/diagnosis.h"
 #include "tools/doctor/words.h"
-#include "tools/rioctl/explain.h"
-#include "tools/rioctl/message.h"
 
 #define DAMAGED_PACKETS (REG_DETECT_PACKET_CRC | REG_DETECT_PACKET_TOO_LONG)
 #define DAMAGED_SYMBOLS                                         \

@@ -5,9 +5,9 @@
 
 #include <common/regs.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/diagnosis.h"
 #include "tools/doctor/words.h"
-#include "tools/rioctl/message.h"
 
 #define POLLED_MIN 4
 /* The tick may get there first, but an interrupt then follows it. */

@@ -4,9 +4,9 @@
 
 #include <common/regs.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/diagnosis.h"
 #include "tools/doctor/words.h"
-#include "tools/rioctl/message.h"
 
 #define FLAPS_MIN 3
 #define FLAPS_MINUTES 10

@@ -7,10 +7,10 @@
 #include <common/parts.h>
 #include <riovc/riovc.h>
 
+#include "tools/common/explain.h"
+#include "tools/common/message.h"
 #include "tools/doctor/diagnosis.h"
 #include "tools/doctor/words.h"
-#include "tools/rioctl/explain.h"
-#include "tools/rioctl/message.h"
 
 #define TIMEOUTS (REG_LOGICAL_RESPONSE_TIMEOUT | REG_LOGICAL_SEGMENT_TIMEOUT)
 #define LONG_SECONDS 1.0

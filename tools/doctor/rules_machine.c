@@ -6,9 +6,9 @@
 #include <common/regs.h>
 #include <common/snapshot.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/diagnosis.h"
 #include "tools/doctor/words.h"
-#include "tools/rioctl/message.h"
 
 #define MACHINE "this machine"
 /* Neither rionet nor rio_cm takes it. */

@@ -5,9 +5,9 @@
 
 #include <common/regs.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/diagnosis.h"
 #include "tools/doctor/words.h"
-#include "tools/rioctl/message.h"
 
 #define RETRYING \
 	(REG_PORT_STATUS_OUTPUT_RETRIED | REG_PORT_STATUS_OUTPUT_RETRY_STOPPED)

@@ -4,8 +4,8 @@
 
 #include <riovc/riovc.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/gather.h"
-#include "tools/rioctl/message.h"
 
 struct sampling {
 	struct evidence *evidence;

@@ -5,8 +5,8 @@
 #include <common/regs.h>
 #include <riovc/decode.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/words.h"
-#include "tools/rioctl/message.h"
 
 #define ROLL_NAMES_MAX 8
 /* No shell gives any of these a meaning. */

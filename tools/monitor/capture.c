@@ -7,8 +7,8 @@
 #include <common/regs.h>
 #include <riovc/link.h>
 
+#include "tools/common/message.h"
 #include "tools/monitor/capture.h"
-#include "tools/rioctl/message.h"
 
 #define RECORD_VERSION 1
 #define PORT_NAME_MAX 256

@@ -6,7 +6,7 @@
 #include <riovc/raw.h>
 #include <riovc/watch.h>
 
-#include "tools/rioctl/target.h"
+#include "tools/common/target.h"
 
 struct capture;
 

@@ -5,14 +5,14 @@
 
 #include <common/clock.h>
 
+#include "tools/common/globals.h"
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/signals.h"
 #include "tools/monitor/capture.h"
 #include "tools/monitor/follow.h"
 #include "tools/monitor/metrics.h"
 #include "tools/monitor/show.h"
-#include "tools/rioctl/data.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
-#include "tools/rioctl/raw.h"
 
 /* Events in one turn, so that a storm starves neither the tap nor the clock. */
 #define EVENT_BATCH 256
@@ -162,7 +162,7 @@ static int take_messages(struct follower *follower)
 
 static int flush(const struct follower *follower)
 {
-	return data_flush()		 ?:
+	return print_flush()		 ?:
 		       follower->capture ? capture_flush(follower->capture) :
 					   STATUS_DONE;
 }
@@ -255,10 +255,10 @@ static int keep_following(struct follower *follower)
 {
 	int status = STATUS_DONE;
 
-	raw_ready();
+	listener_ready();
 	follower->active_ns = clock_ns();
 	while (!status && !has_enough(follower)) {
-		const int patience_ms = raw_patience(
+		const int patience_ms = listener_patience(
 			follower->active_ns, follower->options->idle_ms);
 
 		if (!patience_ms)
@@ -286,9 +286,9 @@ static int subscribe(struct follower *follower)
 	if (status || !options->capture)
 		return status;
 
-	status = raw_status(riovc_tap_open(target.local->number, options->depth,
-					   options->snap_length,
-					   &follower->tap));
+	status = rule_status(
+		riovc_tap_open(target.local->number, options->depth,
+			       options->snap_length, &follower->tap));
 	return status ?:
 			library_status(riovc_tap_pace(follower->tap,
 						      WAKE_MESSAGES,

@@ -9,8 +9,9 @@
 #include <riovc/decode.h>
 #include <riovc/riovc.h>
 
+#include "tools/common/message.h"
+#include "tools/common/value.h"
 #include "tools/monitor/metrics.h"
-#include "tools/rioctl/message.h"
 
 #define PREFIX "riovc_"
 #define COUNTER_SUFFIX "_total"

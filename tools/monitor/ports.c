@@ -4,8 +4,8 @@
 
 #include <common/clock.h>
 
+#include "tools/common/message.h"
 #include "tools/monitor/ports.h"
-#include "tools/rioctl/message.h"
 
 static struct followed *find(const struct ports *ports,
 			     const struct place *place)

@@ -3,7 +3,7 @@
 #ifndef RIOVC_MONITOR_PORTS_H
 #define RIOVC_MONITOR_PORTS_H
 
-#include "tools/rioctl/survey.h"
+#include "tools/common/survey.h"
 
 #define CAUSES_MAX 32
 

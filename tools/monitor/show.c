@@ -8,9 +8,10 @@
 #include <common/snapshot.h>
 #include <riovc/decode.h>
 
+#include "tools/common/explain.h"
+#include "tools/common/globals.h"
+#include "tools/common/message.h"
 #include "tools/monitor/show.h"
-#include "tools/rioctl/explain.h"
-#include "tools/rioctl/message.h"
 
 /*
  * The view leaves no mode of the terminal changed between two frames. So no way

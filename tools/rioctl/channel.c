@@ -7,10 +7,11 @@
 #include <common/parts.h>
 #include <riovc/mport.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/signals.h"
+#include "tools/common/target.h"
 #include "tools/rioctl/channel.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
-#include "tools/rioctl/target.h"
 #include "tools/riovcd/request.h"
 
 #define DAY_MS 86400000ULL
@@ -431,8 +432,7 @@ int channel_wait(struct channel_end *end)
 	int status = STATUS_DONE;
 
 	while (!status && !end->connected) {
-		const int error = riovc_wait_connected(end->channel,
-						       CHANNEL_TICK_MS);
+		const int error = riovc_wait_connected(end->channel, TICK_MS);
 
 		if (error && error != -ETIMEDOUT)
 			return library_status(error);

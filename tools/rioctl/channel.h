@@ -13,9 +13,6 @@
 
 #define CHANNEL_BATCH_MAX 64
 
-/* How often a wait stops to look at the clock and at signals. */
-#define CHANNEL_TICK_MS 200
-
 struct json_object;
 struct plan_channel;
 

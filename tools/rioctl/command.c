@@ -6,16 +6,14 @@
 
 #include <riovc/riovc.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/command.h"
-#include "tools/rioctl/message.h"
 
 #define OPTIONS_MAX 40
 /* What getopt_long() returns for a word that is not an option. */
 #define WORD 1
 /* Plus its index, what it returns for a long option. */
 #define LONG_OPTION 0x100
-
-struct globals globals;
 
 const struct setting global_settings[] = {
 	{ "json", NULL, "print JSON", VALUE_FLAG, .value = &globals.json,

@@ -5,9 +5,9 @@
 
 #include <common/parts.h>
 
+#include "tools/common/message.h"
 #include "tools/plan/plan.h"
 #include "tools/rioctl/complete.h"
-#include "tools/rioctl/message.h"
 
 /* What has been typed. Unlike the parser's, it may be unfinished or wrong. */
 struct line {

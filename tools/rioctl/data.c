@@ -7,8 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/rioctl/data.h"
-#include "tools/rioctl/message.h"
 
 #define LINE_BYTES 16
 #define BLOCK_BYTES (64U << 10)
@@ -126,13 +127,6 @@ static void print_bytes(const u8 *bytes, size_t length)
 	}
 }
 
-int data_flush(void)
-{
-	if (!fflush(stdout) && !ferror(stdout))
-		return STATUS_DONE;
-	return complain(STATUS_FAILED, "cannot write to standard output: %m");
-}
-
 int data_print(u64 address, const u8 *bytes, size_t length)
 {
 	if (globals.json) {
@@ -146,5 +140,5 @@ int data_print(u64 address, const u8 *bytes, size_t length)
 	} else {
 		print_bytes(bytes, length);
 	}
-	return data_flush();
+	return print_flush();
 }

@@ -28,7 +28,5 @@ extern const struct setting data_settings[];
 
 /* As they are; or as text on a terminal, with --hex and with -j. */
 int data_print(u64 address, const u8 *bytes, size_t length);
-/* Fail unless all that was printed has been written. */
-int data_flush(void);
 
 #endif

@@ -6,12 +6,13 @@
 
 #include <common/clock.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/signals.h"
+#include "tools/common/target.h"
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/data.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
 #include "tools/rioctl/raw.h"
-#include "tools/rioctl/target.h"
 
 /* A small part of the 512 that the receiving mport can hold. */
 #define BURST 32
@@ -79,7 +80,7 @@ static int send_doorbells(char **operands)
 	for (sent = 0; !status && sent < count; sent += !status) {
 		if (burst && sent && sent % burst == 0)
 			pause_after(burst);
-		status = raw_status(riovc_raw_ring(peer.raw, peer.id, info));
+		status = rule_status(riovc_raw_ring(peer.raw, peer.id, info));
 	}
 	riovc_raw_close(peer.raw);
 
@@ -112,7 +113,8 @@ static int take_doorbells(struct riovc_db *db, u64 *received)
 		const bool enough = *received + riovc_db_overruns(db) >= count;
 		const int result = riovc_db_recv(
 			db, events, min_t(u64, BATCH, count - *received),
-			enough ? RIOVC_NOWAIT : raw_patience(last_ns, idle_ms));
+			enough ? RIOVC_NOWAIT :
+				 listener_patience(last_ns, idle_ms));
 
 		if (result == -EAGAIN)
 			break;
@@ -123,10 +125,10 @@ static int take_doorbells(struct riovc_db *db, u64 *received)
 		*received += result;
 		for (int i = 0; !quiet && i < result; i++)
 			print_doorbell(&events[i]);
-		if (data_flush())
+		if (print_flush())
 			return STATUS_FAILED;
 		last_ns = clock_ns();
-		if (!raw_patience(last_ns, UNSET))
+		if (!listener_patience(last_ns, UNSET))
 			leftover -= min_t(u64, leftover, result);
 	}
 	return STATUS_DONE;
@@ -166,13 +168,13 @@ static int listen_to_doorbells(char **operands)
 
 	status = status ?: target_choose_mport();
 	status = status ?:
-			  raw_status(riovc_db_open(target.local->number, depth,
-						   &db));
+			  rule_status(riovc_db_open(target.local->number, depth,
+						    &db));
 	if (status)
 		return status;
-	status = raw_status(subscribe(db, first, last));
+	status = rule_status(subscribe(db, first, last));
 	if (!status) {
-		raw_ready();
+		listener_ready();
 		status = take_doorbells(db, &received);
 		printf("{\"received\":%" PRIu64 ",\"dropped\":%" PRIu64 "}\n",
 		       received, riovc_db_overruns(db));

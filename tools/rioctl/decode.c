@@ -7,10 +7,11 @@
 #include <common/parts.h>
 
 #include "lib/decode/packet.h"
+#include "tools/common/explain.h"
+#include "tools/common/message.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/decode_hex.h"
 #include "tools/rioctl/decode_reg.h"
-#include "tools/rioctl/explain.h"
-#include "tools/rioctl/message.h"
 
 #define PORT_WRITE_BYTES (REG_PORT_WRITE_WORDS * sizeof(u32))
 #define CAPTURE_WORDS (1 + REG_CAPTURE_WORDS)

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/data.h"
 #include "tools/rioctl/decode_hex.h"
-#include "tools/rioctl/message.h"
 
 #define WORD_DIGITS 8
 #define ADDRESS_DIGITS_MIN 4

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/rioctl/decode_reg.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
 
 #define NAME_SIZE 96
 /* In a key, where a port's or unit's number may stand. */

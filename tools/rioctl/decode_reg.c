@@ -2,9 +2,10 @@
 /* A register's value as its flags and fields. */
 #include <stdlib.h>
 
+#include "tools/common/explain.h"
+#include "tools/common/message.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/decode_reg.h"
-#include "tools/rioctl/explain.h"
-#include "tools/rioctl/message.h"
 
 #define UNCONFIRMED "(unconfirmed)"
 

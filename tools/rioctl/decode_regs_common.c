@@ -2,8 +2,8 @@
 /* The registers at the start of every device's configuration space. */
 #include <common/parts.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/decode_reg.h"
-#include "tools/rioctl/message.h"
 
 static char *part_meaning(u32 field, u32 word)
 {

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "lib/decode/packet.h"
+#include "tools/common/message.h"
 #include "tools/rioctl/decode_reg.h"
-#include "tools/rioctl/message.h"
 
 #define TOLERANCE 0.34
 #define TIME_TO_LIVE_MAX 0.1

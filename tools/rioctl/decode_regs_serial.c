@@ -2,8 +2,8 @@
 /* The registers of the LP-Serial block. */
 #include <riovc/decode.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/decode_reg.h"
-#include "tools/rioctl/message.h"
 
 #define TIMEOUT_COUNTS 0xffffff
 #define TSI721_TICK 188e-9

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "lib/decode/packet.h"
+#include "tools/common/message.h"
 #include "tools/rioctl/decode_reg.h"
-#include "tools/rioctl/message.h"
 
 /* Of an MSC8251 whose OCN runs at 333 MHz, with RPTE at 41. */
 #define LIFETIME_TICK 252.25e-9

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/decode_hex.h"
-#include "tools/rioctl/message.h"
 
 #define DIGITS "0123456789abcdefABCDEF"
 #define LINE_ENDS "\r\n"

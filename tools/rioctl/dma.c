@@ -2,9 +2,9 @@
 /* rioctl dma: a peer's memory, by the mport's DMA engine. */
 #include <stdlib.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/rioctl/data.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
 #include "tools/rioctl/raw.h"
 
 #define ALIGNMENT_MAX 256
@@ -79,8 +79,8 @@ static int read_memory(char **operands)
 		return status;
 
 	bytes = must(malloc(length));
-	status = raw_status(riovc_raw_read(peer.raw, peer.id, address, bytes,
-					   length, flags(), timeout()));
+	status = rule_status(riovc_raw_read(peer.raw, peer.id, address, bytes,
+					    length, flags(), timeout()));
 	status = status ?: data_print(address, bytes, length);
 	free(bytes);
 	riovc_raw_close(peer.raw);
@@ -132,7 +132,7 @@ static int write_job(const struct job *job)
 {
 	const struct raw_peer *peer = &job->peer;
 	const struct data *data = &job->data;
-	const int status = raw_status(
+	const int status = rule_status(
 		ring ? riovc_raw_write_ring(peer->raw, peer->id, job->address,
 					    data->bytes, data->length, flags(),
 					    job->info, timeout()) :
@@ -163,7 +163,7 @@ static int load_job(const struct job *job)
 	put_number(record, "bytes_verified", report.bytes_verified);
 	print_record(record);
 	fflush(stdout);
-	return raw_status(error);
+	return rule_status(error);
 }
 
 static int write_memory(char **operands)
@@ -188,7 +188,7 @@ static int change_limits(const struct raw_peer *peer,
 		limits->in_flight = in_flight;
 	if (alignment != UNSET)
 		limits->alignment = alignment;
-	return raw_status(riovc_raw_set_limits(peer->raw, peer->id, limits));
+	return rule_status(riovc_raw_set_limits(peer->raw, peer->id, limits));
 }
 
 static int limits(char **operands)
@@ -202,7 +202,7 @@ static int limits(char **operands)
 
 	if (status)
 		return status;
-	status = raw_status(riovc_raw_get_limits(peer.raw, peer.id, &limits));
+	status = rule_status(riovc_raw_get_limits(peer.raw, peer.id, &limits));
 	status = status ?: change_limits(&peer, &limits);
 	riovc_raw_close(peer.raw);
 	if (status)

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* rioctl doctor: what is wrong, how it knows, and what to do next. */
+#include "tools/common/message.h"
 #include "tools/doctor/bundle.h"
 #include "tools/doctor/diagnosis.h"
 #include "tools/doctor/gather.h"
-#include "tools/rioctl/message.h"
+#include "tools/rioctl/command.h"
 
 #define INTERVAL_MS 250
 

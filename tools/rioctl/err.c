@@ -5,10 +5,10 @@
 #include <common/regs.h>
 #include <riovc/riovc.h>
 
-#include "tools/rioctl/explain.h"
+#include "tools/common/explain.h"
+#include "tools/common/message.h"
+#include "tools/common/survey.h"
 #include "tools/rioctl/link.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/survey.h"
 
 /* The latest of them; `rioctl monitor --history` has all. */
 #define SAVED_MAX 8

@@ -6,9 +6,9 @@
 
 #include <common/clock.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/link.h"
 #include "tools/rioctl/link_test.h"
-#include "tools/rioctl/message.h"
 
 #define LANES 4
 #define COLLECT_MS 20

@@ -6,10 +6,10 @@
 #include <riovc/errors.h>
 #include <riovc/riovc.h>
 
-#include "tools/rioctl/explain.h"
+#include "tools/common/explain.h"
+#include "tools/common/message.h"
+#include "tools/common/survey.h"
 #include "tools/rioctl/link.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/survey.h"
 
 /* How far the standard lets each of a port's timers be off. */
 #define TOLERANCE_PERCENT 34

@@ -2,10 +2,11 @@
 /* rioctl fabric: what is there, how it differs from the plan, and making it so. */
 #include <stdlib.h>
 
+#include "tools/common/message.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/fabric_draw.h"
 #include "tools/rioctl/fabric_offline.h"
 #include "tools/rioctl/manager.h"
-#include "tools/rioctl/message.h"
 
 static u64 format = FABRIC_TREE;
 static bool offline, dry_run;

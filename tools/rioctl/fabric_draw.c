@@ -2,8 +2,9 @@
 /* A scan's devices and links, gathered once for every format, and as JSON. */
 #include <stdlib.h>
 
+#include "tools/common/message.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/fabric_draw_formats.h"
-#include "tools/rioctl/message.h"
 
 char *draw_id(const struct drawing *drawing, const struct riovc_device *device)
 {

@@ -5,7 +5,7 @@
 
 #include <riovc/fabric.h>
 
-#include "tools/rioctl/output.h"
+#include "tools/common/output.h"
 
 /* In the order of their values. */
 #define FABRIC_FORMATS "table|tree|dot|plan"

@@ -2,8 +2,8 @@
 /* A Graphviz picture. Nodes go by number, so a name is only ever a label. */
 #include <stdlib.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/fabric_draw_formats.h"
-#include "tools/rioctl/message.h"
 
 #define COLOUR_GOOD "forestgreen"
 #define COLOUR_POOR "darkorange"

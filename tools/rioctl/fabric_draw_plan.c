@@ -10,9 +10,9 @@
 #include <common/parts.h>
 
 #include "sim/model/image.h"
+#include "tools/common/message.h"
 #include "tools/plan/plan.h"
 #include "tools/rioctl/fabric_draw_formats.h"
-#include "tools/rioctl/message.h"
 
 #define PLAIN_CHARACTERS \
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"

@@ -3,8 +3,8 @@
 #include <libsmartcols.h>
 #include <stdlib.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/fabric_draw_formats.h"
-#include "tools/rioctl/message.h"
 
 /*
  * A deeper branch goes on as a tree of its own. Else a chain's indents would

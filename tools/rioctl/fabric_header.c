@@ -2,8 +2,9 @@
 /* rioctl fabric header: the DSPs' forwarding registers, for their firmware. */
 #include <common/dsp.h>
 
+#include "tools/common/message.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/fabric_offline.h"
-#include "tools/rioctl/message.h"
 
 static const char opening[] =
 	"/*\n"

@@ -2,9 +2,10 @@
 /* rioctl fabric check --offline: what is wrong with a plan, before power-on. */
 #include <stdlib.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/diagnosis.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/fabric_offline.h"
-#include "tools/rioctl/message.h"
 
 void findings_add(const struct riovc_finding *finding, void *list)
 {

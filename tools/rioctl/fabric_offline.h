@@ -3,8 +3,8 @@
 #ifndef RIOCTL_FABRIC_OFFLINE_H
 #define RIOCTL_FABRIC_OFFLINE_H
 
+#include "tools/common/output.h"
 #include "tools/plan/plan.h"
-#include "tools/rioctl/output.h"
 
 /* A riovc_report_fn, whose @list is from new_list() or put_list(). */
 void findings_add(const struct riovc_finding *finding, void *list);

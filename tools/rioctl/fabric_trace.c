@@ -2,8 +2,9 @@
 /* rioctl fabric trace: where a packet goes, and which register ends it. */
 #include <stdlib.h>
 
+#include "tools/common/message.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/manager.h"
-#include "tools/rioctl/message.h"
 
 static void add_hop(const struct riovc_hop *hop, void *hops)
 {

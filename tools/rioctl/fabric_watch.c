@@ -5,10 +5,11 @@
 
 #include <riovc/riovc.h>
 
+#include "tools/common/message.h"
+#include "tools/common/signals.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/fabric_offline.h"
 #include "tools/rioctl/manager.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/signals.h"
 
 /* After a refusal, which is unlikely to end by itself at once. */
 #define RETRY_MS 2000

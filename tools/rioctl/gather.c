@@ -6,10 +6,11 @@
 
 #include <common/clock.h>
 
+#include "tools/common/message.h"
+#include "tools/common/signals.h"
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/data.h"
 #include "tools/rioctl/gather.h"
-#include "tools/rioctl/message.h"
 #include "tools/rioctl/raw.h"
 
 #define BATCH 64
@@ -98,7 +99,7 @@ static int open_reception(struct reception *reception)
 			return status;
 		sources[config.source_count++] = ends[card].source;
 	}
-	return raw_status(riovc_gather_open(&config, &reception->gather));
+	return rule_status(riovc_gather_open(&config, &reception->gather));
 }
 
 /* Nothing is written until the release has shown that the copy is good. */
@@ -153,7 +154,7 @@ static int take_frames(struct reception *reception)
 		const int result =
 			riovc_gather_recv(reception->gather, RIOVC_GATHER_ANY,
 					  frames, min_t(u64, wanted, BATCH),
-					  raw_patience(last_ns, idle_ms));
+					  listener_patience(last_ns, idle_ms));
 
 		for (int i = 0; i < result; i++)
 			consume(reception, &frames[i]);
@@ -166,7 +167,7 @@ static int take_frames(struct reception *reception)
 		if (result < 0)
 			return library_status(result);
 		last_ns = clock_ns();
-		if (!raw_patience(last_ns, UNSET))
+		if (!listener_patience(last_ns, UNSET))
 			end_ns = min_t(u64, end_ns, last_ns + LEFTOVER_NS);
 	}
 	if (count == UNSET || !wanted)
@@ -203,7 +204,7 @@ static int receive(char **operands)
 		return status;
 	status = gather_sink_open();
 	if (!status) {
-		raw_ready();
+		listener_ready();
 		status = take_frames(&reception);
 		print_reception(&reception);
 	}

@@ -7,8 +7,8 @@
 
 #include <riovc/gather.h>
 
+#include "tools/common/target.h"
 #include "tools/rioctl/command.h"
-#include "tools/rioctl/target.h"
 
 extern const struct verb gather_send_verb;
 

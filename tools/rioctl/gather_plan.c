@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* From a plan's source to the library's description of it. */
+#include "tools/common/message.h"
 #include "tools/rioctl/gather.h"
-#include "tools/rioctl/message.h"
 
 int gather_choose_mport(void)
 {

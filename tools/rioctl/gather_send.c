@@ -6,11 +6,11 @@
 #include <common/clock.h>
 #include <common/parts.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/data.h"
 #include "tools/rioctl/gather.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
 #include "tools/rioctl/raw.h"
 
 #define PAYLOAD_MIN RIOVC_GATHER_PAYLOAD_MIN
@@ -64,7 +64,7 @@ static int sender_status(int result)
 			STATUS_FAILED,
 			"the host has taken nothing for %g seconds; is `rioctl gather recv` running there?",
 			(double)timeout_ms / 1000);
-	return raw_status(result);
+	return rule_status(result);
 }
 
 static int patience(void)
@@ -102,7 +102,7 @@ static int emit(struct emitter *emitter, const void *payload, size_t length)
 			emitter->sender, &frame, rate ? 0 : RIOVC_GATHER_MORE,
 			patience()));
 	result = riovc_gather_encode(&frame, bytes, sizeof(bytes));
-	return raw_status(result) ?:
+	return rule_status(result) ?:
 		       gather_file_write(&emitter->file, bytes, result);
 }
 
@@ -204,7 +204,8 @@ static int open_sender(struct emitter *emitter, const char *name)
 	sending.source = &end.source;
 	if (destination == UNSET)
 		emitter->frame.destination = source->host_card;
-	return raw_status(riovc_gather_sender_open(&sending, &emitter->sender));
+	return rule_status(
+		riovc_gather_sender_open(&sending, &emitter->sender));
 }
 
 static int report(struct riovc_gather_sender *sender)

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/rioctl/gather.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
 
 #define BUFFER_SIZE 0x40000
 

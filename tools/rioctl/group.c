@@ -2,10 +2,10 @@
 /* rioctl group: the plan's groups, and joining one. */
 #include <stdlib.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/target.h"
 #include "tools/rioctl/group.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
-#include "tools/rioctl/target.h"
 
 static int need_plan(void)
 {

@@ -7,8 +7,9 @@
 
 #include <common/clock.h>
 
+#include "tools/common/message.h"
+#include "tools/common/signals.h"
 #include "tools/rioctl/group.h"
-#include "tools/rioctl/message.h"
 
 /* Senders that were started together may come this far apart. */
 #define STRAGGLER_NS NSEC_PER_SEC
@@ -68,7 +69,7 @@ static int receive_batch(struct membership *membership, unsigned int *source)
 	while (!error && output->count < limit) {
 		error = riovc_group_recv_buf(
 			membership->group, source, &output->bufs[output->count],
-			output->count ? RIOVC_NOWAIT : CHANNEL_TICK_MS);
+			output->count ? RIOVC_NOWAIT : TICK_MS);
 		if (!error) {
 			if (!(membership->peers & RIOVC_GROUP_MEMBER(*source)))
 				newcomer_ns = clock_ns();

@@ -6,8 +6,9 @@
  */
 #include <inttypes.h>
 
+#include "tools/common/message.h"
+#include "tools/common/signals.h"
 #include "tools/rioctl/group.h"
-#include "tools/rioctl/message.h"
 
 static const char *to;
 
@@ -73,7 +74,7 @@ static int allocate(struct transfer *transfer, size_t size,
 		    struct riovc_buf **bufs, unsigned int count)
 {
 	struct riovc_group *group = membership_of(transfer)->group;
-	const int error = riovc_group_alloc(group, size, bufs, CHANNEL_TICK_MS);
+	const int error = riovc_group_alloc(group, size, bufs, TICK_MS);
 	unsigned int done = 1;
 
 	if (error)
@@ -90,7 +91,7 @@ static int send_one(struct transfer *transfer, struct riovc_buf *const *bufs,
 	const struct membership *membership = membership_of(transfer);
 	const int error = riovc_group_send_buf(membership->group,
 					       group_addressed(membership),
-					       bufs[0], CHANNEL_TICK_MS);
+					       bufs[0], TICK_MS);
 
 	return error ?: 1;
 }
@@ -148,7 +149,7 @@ static int gather(struct membership *membership)
 	while (!status && !transfer->end.connected) {
 		const int error = riovc_group_wait(membership->group,
 						   group_addressed(membership),
-						   CHANNEL_TICK_MS);
+						   TICK_MS);
 
 		if (error && error != -ETIMEDOUT)
 			return transfer_broken(transfer, error);
@@ -168,7 +169,7 @@ static int send_something(struct membership *membership)
 			after_wait(&membership->transfer,
 				   riovc_group_send(membership->group,
 						    group_addressed(membership),
-						    "", 0, CHANNEL_TICK_MS));
+						    "", 0, TICK_MS));
 	return status;
 }
 
@@ -184,8 +185,7 @@ static int finish(struct membership *membership)
 
 		if (status)
 			return status;
-		error = riovc_group_shutdown(membership->group,
-					     CHANNEL_TICK_MS);
+		error = riovc_group_shutdown(membership->group, TICK_MS);
 		if (!failed && (error == -ECONNRESET || error == -EPIPE)) {
 			failed = true;
 			if (!membership->lost)

@@ -2,9 +2,9 @@
 /* rioctl link show: both ends of each link. */
 #include <stdlib.h>
 
-#include "tools/rioctl/explain.h"
+#include "tools/common/explain.h"
+#include "tools/common/survey.h"
 #include "tools/rioctl/link.h"
-#include "tools/rioctl/survey.h"
 
 bool link_devices;
 

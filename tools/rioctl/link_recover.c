@@ -2,8 +2,8 @@
 /* rioctl link recover. */
 #include <stdlib.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/link.h"
-#include "tools/rioctl/message.h"
 #include "tools/rioctl/raw.h"
 #include "tools/rioctl/repair.h"
 

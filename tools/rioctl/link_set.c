@@ -4,9 +4,9 @@
 
 #include <riovc/riovc.h>
 
+#include "tools/common/message.h"
+#include "tools/common/survey.h"
 #include "tools/rioctl/link.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/survey.h"
 
 static bool enable, disable, retrain, force;
 static u64 lanes = UNSET, rate = UNSET;

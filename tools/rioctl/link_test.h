@@ -7,11 +7,11 @@
 
 #include <common/regs.h>
 
+#include "tools/common/output.h"
+#include "tools/common/signals.h"
+#include "tools/common/survey.h"
 #include "tools/rioctl/channel.h"
-#include "tools/rioctl/output.h"
 #include "tools/rioctl/raw.h"
-#include "tools/rioctl/signals.h"
-#include "tools/rioctl/survey.h"
 
 /* From now on a signal only asks for an end, so that settings are put back. */
 void interruption_catch(void);

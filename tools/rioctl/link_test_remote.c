@@ -2,8 +2,9 @@
 /* The far end of a link test: its memory, or else a program that echoes. */
 #include <stdlib.h>
 
+#include "tools/common/message.h"
+#include "tools/common/signals.h"
 #include "tools/rioctl/link_test.h"
-#include "tools/rioctl/message.h"
 
 #define CHANNEL "link-test"
 #define TIMEOUT_MS 30000
@@ -49,7 +50,7 @@ static int open_window(struct remote *remote)
 		return complain(
 			STATUS_USAGE,
 			"no window spans that memory; make --address a multiple of --size");
-	return raw_status(
+	return rule_status(
 		riovc_mem_outbound(remote->peer.raw, remote->peer.id,
 				   remote->address - remote->window_offset,
 				   size, &remote->window));
@@ -65,7 +66,7 @@ static int echo(struct riovc_channel *channel)
 	while (!error && !READ_ONCE(stop_echo)) {
 		struct riovc_buf *buf;
 
-		error = riovc_recv_buf(channel, &buf, CHANNEL_TICK_MS);
+		error = riovc_recv_buf(channel, &buf, TICK_MS);
 		if (error == -ETIMEDOUT)
 			error = 0;
 		else if (!error)

@@ -4,8 +4,8 @@
 
 #include <riovc/decode.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/link_test.h"
-#include "tools/rioctl/message.h"
 
 /* No leak and no cap. */
 #define RATE_EMPTY REG_RATE_CAP

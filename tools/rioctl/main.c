@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/command.h"
 #include "tools/rioctl/complete.h"
-#include "tools/rioctl/message.h"
 
 static const struct object *const objects[] = {
 	&mport_object,	&reg_object,	 &vc_object,	 &group_object,

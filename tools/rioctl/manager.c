@@ -3,11 +3,12 @@
 
 #include <common/parts.h>
 
+#include "tools/common/message.h"
+#include "tools/common/signals.h"
+#include "tools/common/target.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/fabric_offline.h"
 #include "tools/rioctl/manager.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/signals.h"
-#include "tools/rioctl/target.h"
 
 static const char *as_node;
 static u64 scratch_id = UNSET, patience_ms = UNSET;

@@ -5,8 +5,8 @@
 
 #include <riovc/fabric.h>
 
+#include "tools/common/output.h"
 #include "tools/rioctl/command.h"
-#include "tools/rioctl/output.h"
 
 struct manager {
 	struct riovc_mport *mport;

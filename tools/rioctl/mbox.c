@@ -4,12 +4,13 @@
 
 #include <common/clock.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/signals.h"
+#include "tools/common/target.h"
 #include "tools/rioctl/channel.h"
 #include "tools/rioctl/data.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
 #include "tools/rioctl/raw.h"
-#include "tools/rioctl/target.h"
 
 #define MAILBOX_MAX 3
 #define LENGTH_UNIT 8
@@ -51,7 +52,7 @@ static const struct setting recv_settings[] = {
 static int send_status(int result)
 {
 	if (result != -ETIMEDOUT)
-		return raw_status(result);
+		return rule_status(result);
 	return complain(
 		STATUS_FAILED,
 		"the mport did not send within %g s; does the peer have the mailbox open?",
@@ -107,7 +108,7 @@ static int send_messages(char **operands)
 	status = status ?: input_open(&input, operands[2]);
 	if (status)
 		return status;
-	status = raw_status(
+	status = rule_status(
 		riovc_mbox_open(target.local->number,
 				own_mailbox == UNSET ? mailbox : own_mailbox,
 				SEND_DEPTH, &mbox));
@@ -129,7 +130,8 @@ static int take_messages(struct riovc_mbox *mbox, u64 *received)
 				    count;
 		const int error = riovc_mbox_recv(
 			mbox, message, size,
-			enough ? RIOVC_NOWAIT : raw_patience(last_ns, idle_ms));
+			enough ? RIOVC_NOWAIT :
+				 listener_patience(last_ns, idle_ms));
 
 		if (error == -EAGAIN)
 			break;
@@ -140,7 +142,7 @@ static int take_messages(struct riovc_mbox *mbox, u64 *received)
 			return STATUS_FAILED;
 		++*received;
 		last_ns = clock_ns();
-		leftover -= !raw_patience(last_ns, UNSET);
+		leftover -= !listener_patience(last_ns, UNSET);
 	}
 	return STATUS_DONE;
 }
@@ -168,14 +170,14 @@ static int receive_messages(char **operands)
 
 	status = status ?: target_choose_mport();
 	status = status ?:
-			  raw_status(riovc_mbox_open(target.local->number,
-						     mailbox, depth, &mbox));
+			  rule_status(riovc_mbox_open(target.local->number,
+						      mailbox, depth, &mbox));
 	if (status)
 		return status;
-	status = raw_status(riovc_mbox_pace(mbox, raw_pacing.events,
-					    raw_pacing.microseconds));
+	status = rule_status(riovc_mbox_pace(mbox, raw_pacing.events,
+					     raw_pacing.microseconds));
 	if (!status) {
-		raw_ready();
+		listener_ready();
 		status = take_messages(mbox, &received);
 		status = sum_up(received, riovc_mbox_overruns(mbox)) ?: status;
 	}

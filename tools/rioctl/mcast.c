@@ -7,11 +7,11 @@
 #include <riovc/mcast.h>
 #include <uapi/riovc_raw.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/target.h"
 #include "tools/rioctl/data.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
 #include "tools/rioctl/raw.h"
-#include "tools/rioctl/target.h"
 
 #define OFFSET_MAX (1ULL << RIOVC_ADDRESS_BITS)
 
@@ -151,7 +151,7 @@ static int send_data(const struct plan_multicast *multicast,
 	int status = raw_open(&peer);
 
 	status = status ?:
-			  raw_status(riovc_mcast_write(
+			  rule_status(riovc_mcast_write(
 				  peer.raw, (int)multicast->id, address,
 				  data->bytes, data->length,
 				  timeout_ms == UNSET ? RIOVC_FOREVER :
@@ -220,7 +220,7 @@ static int receive(const struct plan_multicast *multicast,
 	struct riovc_mcast *member;
 	struct riovc_mem *mem;
 	const u8 *bytes;
-	int status = raw_status(
+	int status = rule_status(
 		riovc_mcast_join(raw, (int)multicast->id, map->address,
 				 min_t(u64, map->size, SIZE_MAX), &member));
 
@@ -258,7 +258,7 @@ static int read_as_member(char **operands)
 	if (!status && marker != UNSET)
 		status = check_read(multicast, member, marker, 1);
 	status = status ?: raw_open(&peer);
-	status = status ?: raw_status(raw_hold_open(&hold));
+	status = status ?: rule_status(raw_hold_open(&hold));
 	status = status ?:
 			  receive(multicast, &multicast->maps[member], peer.raw,
 				  &hold);

@@ -4,8 +4,8 @@
 
 #include <uapi/riovc_raw.h>
 
+#include "tools/common/message.h"
 #include "tools/monitor/follow.h"
-#include "tools/rioctl/message.h"
 #include "tools/rioctl/raw.h"
 
 #define INTERVAL_MAX_MS 3600000

@@ -4,9 +4,10 @@
 
 #include <riovc/mport.h>
 
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
-#include "tools/rioctl/target.h"
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/target.h"
+#include "tools/rioctl/command.h"
 
 #define MAILBOX_MAX 3
 

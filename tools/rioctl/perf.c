@@ -9,11 +9,11 @@
 
 #include <common/clock.h>
 
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/target.h"
 #include "tools/rioctl/pattern.h"
 #include "tools/rioctl/perf.h"
-#include "tools/rioctl/target.h"
 
 #define COUNT_MAX 100000000
 /* A run of the default length moves no more than this. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The far side of `rioctl perf`. */
-#include "tools/rioctl/message.h"
+#include "tools/common/message.h"
 #include "tools/rioctl/pattern.h"
 #include "tools/rioctl/perf.h"
 

@@ -4,7 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/rioctl/message.h"
+#include "tools/common/message.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/pump.h"
 
 u64 pump_exact_size = UNSET;

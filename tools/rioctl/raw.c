@@ -8,11 +8,11 @@
 #include <common/parts.h>
 #include <uapi/riovc_raw.h>
 
+#include "tools/common/message.h"
+#include "tools/common/signals.h"
+#include "tools/common/target.h"
 #include "tools/rioctl/channel.h"
-#include "tools/rioctl/message.h"
 #include "tools/rioctl/raw.h"
-#include "tools/rioctl/signals.h"
-#include "tools/rioctl/target.h"
 
 #define ADDRESS_END (1ULL << RIOVC_ADDRESS_BITS)
 #define TI_PREFIX "ti:"
@@ -95,13 +95,6 @@ int raw_check_readable(const struct raw_peer *peer, const char *advice)
 		peer->name, advice);
 }
 
-int raw_status(int result)
-{
-	if (result == -EINVAL)
-		return complain(STATUS_USAGE, "%s", riovc_last_error());
-	return library_status(result);
-}
-
 int raw_parse_address(const char *text, u64 *address)
 {
 	if (value_is_number(text, address) && *address < ADDRESS_END)
@@ -152,7 +145,7 @@ static int parse_ti_doorbell(const char *text, u64 *info)
 			text);
 	result = riovc_ti_doorbell(reg, bit);
 	*info = result;
-	return raw_status(result);
+	return rule_status(result);
 }
 
 int raw_parse_info(const struct raw_peer *peer, const char *text, u64 *info)
@@ -173,22 +166,6 @@ int raw_parse_info(const struct raw_peer *peer, const char *text, u64 *info)
 				"%s is a %s: %s; use ti:REGISTER.BIT",
 				peer->name, peer->part, riovc_last_error());
 	return STATUS_DONE;
-}
-
-void raw_ready(void)
-{
-	/* A second signal ends a listener whose output is blocked. */
-	signals_note(usual_endings, SA_RESTART | SA_RESETHAND);
-	fputs("ready\n", stderr);
-}
-
-int raw_patience(u64 since_ns, u64 limit_ms)
-{
-	const u64 waited_ms = (clock_ns() - since_ns) / NSEC_PER_MSEC;
-
-	if (interrupted() || waited_ms >= limit_ms)
-		return 0;
-	return (int)min_t(u64, limit_ms - waited_ms, CHANNEL_TICK_MS);
 }
 
 int raw_hold_parse(struct raw_hold *hold)
@@ -212,9 +189,9 @@ int raw_hold_wait(const struct raw_hold *hold)
 	struct riovc_db_event event;
 	int patience, result;
 
-	raw_ready();
+	listener_ready();
 	do {
-		patience = raw_patience(start_ns, duration_ms);
+		patience = listener_patience(start_ns, duration_ms);
 		if (hold->marker) {
 			if (READ_ONCE(*hold->marker))
 				return STATUS_DONE;

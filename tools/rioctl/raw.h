@@ -27,9 +27,6 @@ int raw_open(struct raw_peer *peer);
 /* Refuse a peer that would never answer a read. @advice ends the complaint. */
 int raw_check_readable(const struct raw_peer *peer, const char *advice);
 
-/* As library_status(), but a broken rule is bad usage. */
-int raw_status(int result);
-
 int raw_parse_address(const char *text, u64 *address);
 int raw_parse_length(const char *label, const char *text, u64 max, u64 *length);
 int raw_check_span(u64 address, u64 length);
@@ -44,14 +41,6 @@ struct raw_pacing {
 
 extern struct raw_pacing raw_pacing;
 extern const struct setting raw_pacing_settings[];
-
-/* Catch the signals that end a listener, and say that it is ready. */
-void raw_ready(void);
-/*
- * How long to wait before asking again, in milliseconds: 0 once a signal has
- * come, or @limit_ms, unless it is UNSET, have passed since @since_ns.
- */
-int raw_patience(u64 since_ns, u64 limit_ms);
 
 /* What ends the wait of a command that holds an inbound window open. */
 struct raw_hold {

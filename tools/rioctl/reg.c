@@ -6,9 +6,10 @@
 #include <riovc/mport.h>
 #include <riovc/riovc.h>
 
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
-#include "tools/rioctl/target.h"
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/target.h"
+#include "tools/rioctl/command.h"
 
 /* No switch takes a packet with this hop count for itself. */
 #define ENDPOINT_HOPS 0xff

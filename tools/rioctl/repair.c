@@ -5,8 +5,8 @@
 #include <common/parts.h>
 #include <riovc/riovc.h>
 
+#include "tools/common/message.h"
 #include "tools/rioctl/link.h"
-#include "tools/rioctl/message.h"
 #include "tools/rioctl/repair.h"
 
 static const char *const remedy_names[] = { "realign", "retrain", "reset" };

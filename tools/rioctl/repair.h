@@ -3,8 +3,8 @@
 #ifndef RIOCTL_REPAIR_H
 #define RIOCTL_REPAIR_H
 
-#include "tools/rioctl/output.h"
-#include "tools/rioctl/survey.h"
+#include "tools/common/output.h"
+#include "tools/common/survey.h"
 
 struct repair_order {
 	struct place *place; /* either end */

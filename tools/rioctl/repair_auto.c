@@ -12,9 +12,10 @@
 
 #include <common/clock.h>
 
+#include "tools/common/message.h"
+#include "tools/common/signals.h"
 #include "tools/doctor/bundle.h"
 #include "tools/rioctl/channel.h"
-#include "tools/rioctl/message.h"
 #include "tools/rioctl/raw.h"
 #include "tools/rioctl/repair.h"
 
@@ -155,10 +156,11 @@ static bool rest(const struct repair_watch *watch, u64 began)
 	const u64 from = clock_ns();
 	int patience;
 
-	while ((patience = min_t(int, raw_patience(began, watch->seconds_ms),
-				 raw_patience(from, watch->interval_ms))))
+	while ((patience = min_t(int,
+				 listener_patience(began, watch->seconds_ms),
+				 listener_patience(from, watch->interval_ms))))
 		poll(NULL, 0, patience);
-	return raw_patience(began, watch->seconds_ms);
+	return listener_patience(began, watch->seconds_ms);
 }
 
 int repair_unattended(struct survey *survey, const struct repair_watch *watch)
@@ -173,7 +175,7 @@ int repair_unattended(struct survey *survey, const struct repair_watch *watch)
 			STATUS_USAGE,
 			"cannot save evidence in %s: %m; choose a directory with --evidence",
 			watch->directory);
-	raw_ready();
+	listener_ready();
 	do {
 		make_round(&ward);
 		/* As when the mport has been removed. */

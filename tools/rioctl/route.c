@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* rioctl route: the switches' tables, entry by entry. */
+#include "tools/common/message.h"
+#include "tools/common/target.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/manager.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/target.h"
 
 static void add_route(const struct riovc_route *route, void *routes)
 {

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "sim/server/server.h"
-#include "tools/rioctl/message.h"
+#include "tools/common/message.h"
+#include "tools/common/target.h"
 #include "tools/rioctl/sim.h"
-#include "tools/rioctl/target.h"
 
 #define SIM_DEVICE "/dev/riovc_sim"
 

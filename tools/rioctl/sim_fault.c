@@ -3,7 +3,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "tools/rioctl/message.h"
+#include "tools/common/message.h"
 #include "tools/rioctl/sim.h"
 
 static double drop = -1;

@@ -4,8 +4,8 @@
 
 #include <common/parts.h>
 
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
+#include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/rioctl/sim.h"
 
 static s64 optional(u32 value)

@@ -8,10 +8,10 @@
 
 #include <common/clock.h>
 
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
-#include "tools/rioctl/signals.h"
-#include "tools/rioctl/target.h"
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/signals.h"
+#include "tools/common/target.h"
 #include "tools/rioctl/transfer.h"
 
 #define LOG_INTERVAL_MS 1000
@@ -62,7 +62,7 @@ static void catch_signals(void)
 	sigemptyset(&timer);
 	sigaddset(&timer, SIGALRM);
 	pthread_sigmask(SIG_UNBLOCK, &timer, NULL);
-	set_timer(CHANNEL_TICK_MS);
+	set_timer(TICK_MS);
 }
 
 static void log_report(const struct transfer *transfer, const char *event)
@@ -119,7 +119,7 @@ static void report_progress(struct transfer *transfer)
 		if (progress || tcgetpgrp(STDERR_FILENO) == getpgrp())
 			draw_progress(transfer, interval_ns);
 	} else if (progress &&
-		   (now_ns + CHANNEL_TICK_MS * NSEC_PER_MSEC / 2 -
+		   (now_ns + TICK_MS * NSEC_PER_MSEC / 2 -
 		    transfer->reported_ns) >= LOG_INTERVAL_MS * NSEC_PER_MSEC) {
 		log_report(transfer, "progress");
 	} else {
@@ -154,8 +154,7 @@ bool transfer_may_retry(int fd, short events)
 {
 	if (errno != EAGAIN)
 		return errno == EINTR;
-	poll(&(struct pollfd){ .fd = fd, .events = events }, 1,
-	     CHANNEL_TICK_MS);
+	poll(&(struct pollfd){ .fd = fd, .events = events }, 1, TICK_MS);
 	return true;
 }
 

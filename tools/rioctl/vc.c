@@ -3,9 +3,9 @@
 #include <riovc/mport.h>
 #include <riovc/riovc.h>
 
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
-#include "tools/rioctl/target.h"
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/target.h"
 #include "tools/rioctl/transfer.h"
 #include "tools/rioctl/vc_control.h"
 

@@ -4,10 +4,11 @@
 
 #include <common/clock.h>
 
+#include "tools/common/message.h"
+#include "tools/common/output.h"
+#include "tools/common/target.h"
 #include "tools/plan/boards.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
-#include "tools/rioctl/target.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/vc_bond.h"
 
 bool vc_bonded;

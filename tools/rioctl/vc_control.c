@@ -3,8 +3,9 @@
 #include <poll.h>
 
 #include "lib/port/memory_socket.h"
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/target.h"
+#include "tools/common/message.h"
+#include "tools/common/target.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/vc_control.h"
 
 #define TIMEOUT_MS 30000

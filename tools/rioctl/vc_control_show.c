@@ -2,8 +2,8 @@
 /* One of the HOST's channels, as rioctl vc show gives it. */
 #include <riovc/riovc.h>
 
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
+#include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/rioctl/vc_control.h"
 
 static bool has_application(const struct end_row *end)

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "tools/rioctl/message.h"
+#include "tools/common/message.h"
+#include "tools/common/signals.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/pump.h"
 #include "tools/rioctl/vc_bond.h"
 
@@ -40,9 +42,9 @@ static int receive_output(struct transfer *transfer)
 	int status = STATUS_DONE;
 
 	while (!status) {
-		const int count =
-			riovc_recv_batch(transfer->end.channel, output->bufs,
-					 CHANNEL_BATCH_MAX, CHANNEL_TICK_MS);
+		const int count = riovc_recv_batch(transfer->end.channel,
+						   output->bufs,
+						   CHANNEL_BATCH_MAX, TICK_MS);
 
 		if (count == -EPIPE)
 			return finish(transfer);

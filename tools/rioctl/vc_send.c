@@ -6,7 +6,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "tools/rioctl/message.h"
+#include "tools/common/message.h"
+#include "tools/common/signals.h"
+#include "tools/rioctl/command.h"
 #include "tools/rioctl/pump.h"
 #include "tools/rioctl/vc_bond.h"
 
@@ -25,7 +27,7 @@ static const struct setting send_settings[] = {
 static int broken(struct transfer *transfer, int error)
 {
 	if (error == -EPIPE && vc_fate(transfer)) {
-		while (riovc_flush(transfer->end.channel, CHANNEL_TICK_MS) ==
+		while (riovc_flush(transfer->end.channel, TICK_MS) ==
 		       -ETIMEDOUT) {
 			const int status = transfer_tick(transfer);
 
@@ -55,7 +57,7 @@ static int wait_for(struct transfer *transfer,
 	int result, status;
 
 	do {
-		result = call(transfer->end.channel, CHANNEL_TICK_MS);
+		result = call(transfer->end.channel, TICK_MS);
 		status = after_wait(transfer, result);
 	} while (result && !status);
 	return status;
@@ -76,14 +78,13 @@ static int allocate(struct transfer *transfer, size_t size,
 		    struct riovc_buf **bufs, unsigned int count)
 {
 	return riovc_alloc_batch(transfer->end.channel, size, bufs, count,
-				 CHANNEL_TICK_MS);
+				 TICK_MS);
 }
 
 static int send_batch(struct transfer *transfer, struct riovc_buf *const *bufs,
 		      unsigned int count)
 {
-	return riovc_send_batch(transfer->end.channel, bufs, count,
-				CHANNEL_TICK_MS);
+	return riovc_send_batch(transfer->end.channel, bufs, count, TICK_MS);
 }
 
 static const struct outlet outlet = {
@@ -107,8 +108,7 @@ static int await_successor(struct transfer *transfer)
 
 	for (s64 alone_ms; !status && (alone_ms = channel_alone_ms(end)) >= 0 &&
 			   alone_ms < limit_ms;) {
-		const int error = riovc_wait_connected(end->channel,
-						       CHANNEL_TICK_MS);
+		const int error = riovc_wait_connected(end->channel, TICK_MS);
 
 		if (error != -ETIMEDOUT)
 			break;

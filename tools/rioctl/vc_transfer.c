@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A channel as the carrier of a transfer. */
-#include "tools/rioctl/output.h"
+#include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/rioctl/transfer.h"
 
 static int open_end(struct transfer *transfer, const char *name,

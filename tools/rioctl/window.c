@@ -5,10 +5,10 @@
 
 #include <uapi/riovc_raw.h>
 
+#include "tools/common/message.h"
+#include "tools/common/target.h"
 #include "tools/rioctl/data.h"
-#include "tools/rioctl/message.h"
 #include "tools/rioctl/raw.h"
-#include "tools/rioctl/target.h"
 
 /* A longer access moves an outbound window of this size along. */
 #define OUTBOUND_SIZE (256U << 10)
@@ -73,7 +73,7 @@ static int run_inbound(char **operands, bool dump)
 {
 	struct inbound window = {};
 	int status = parse_inbound(&window, operands) ?:
-			     raw_status(open_inbound(&window));
+			     rule_status(open_inbound(&window));
 
 	if (!status) {
 		status = raw_hold_wait(&window.hold);
@@ -112,9 +112,9 @@ static int access_outbound(struct raw_peer *peer, u64 address,
 
 		length = min_t(size_t, data->length - done,
 			       OUTBOUND_SIZE - offset);
-		status = raw_status(riovc_mem_outbound(peer->raw, peer->id,
-						       address + done - offset,
-						       OUTBOUND_SIZE, &mem));
+		status = rule_status(riovc_mem_outbound(peer->raw, peer->id,
+							address + done - offset,
+							OUTBOUND_SIZE, &mem));
 		if (status)
 			break;
 		mapped = (u8 *)riovc_mem_data(mem) + offset;

@@ -3,7 +3,7 @@
 
 #include <common/clock.h>
 
-#include "tools/rioctl/message.h"
+#include "tools/common/message.h"
 #include "tools/riovcd/host.h"
 
 static int save(void *user, const struct vc *vc)

@@ -8,7 +8,7 @@
 
 #include <common/list.h>
 
-#include "tools/rioctl/message.h"
+#include "tools/common/message.h"
 
 /* Times are in milliseconds. */
 #define NEVER U64_MAX

@@ -2,7 +2,7 @@
 
 #include <common/clock.h>
 
-#include "tools/rioctl/message.h"
+#include "tools/common/message.h"
 #include "tools/riovcd/loop.h"
 
 #define EVENTS_MAX 64

@@ -13,7 +13,9 @@
 
 #include <riovc/riovc.h>
 
-#include "tools/rioctl/target.h"
+#include "tools/common/globals.h"
+#include "tools/common/target.h"
+#include "tools/common/value.h"
 #include "tools/riovcd/applications.h"
 #include "tools/riovcd/host.h"
 #include "tools/riovcd/index.h"
@@ -41,9 +43,6 @@ static const char usage[] =
 	")\n"
 	"  -h, --help\n"
 	"  -V, --version\n";
-
-/* For target.c. */
-struct globals globals;
 
 static const char *state_directory, *group_name;
 static bool stopping;

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "tools/rioctl/signals.h"
+#include <stdio.h>
+
+#include <common/clock.h>
+
+#include "tools/common/signals.h"
 
 const int usual_endings[] = { SIGHUP, SIGINT, SIGTERM, 0 };
 
@@ -31,4 +35,20 @@ void signals_note(const int *signals, int flags)
 bool interrupted(void)
 {
 	return signalled;
+}
+
+void listener_ready(void)
+{
+	/* A second signal ends a listener whose output is blocked. */
+	signals_note(usual_endings, SA_RESTART | SA_RESETHAND);
+	fputs("ready\n", stderr);
+}
+
+int listener_patience(u64 since_ns, u64 limit_ms)
+{
+	const u64 waited_ms = (clock_ns() - since_ns) / NSEC_PER_MSEC;
+
+	if (interrupted() || waited_ms >= limit_ms)
+		return 0;
+	return (int)min_t(u64, limit_ms - waited_ms, TICK_MS);
 }

@@ -7,8 +7,8 @@
 #include <common/snapshot.h>
 #include <riovc/riovc.h>
 
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/survey_map.h"
+#include "tools/common/message.h"
+#include "tools/common/survey_map.h"
 
 /* Hardware passes through the stopped states whenever it repeats a packet. */
 #define LOOKS_MAX 3

@@ -5,8 +5,9 @@
 
 #include <common/parts.h>
 
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/survey_map.h"
+#include "tools/common/message.h"
+#include "tools/common/survey_map.h"
+#include "tools/common/value.h"
 
 #define HOPS_ENDPOINT 0xff
 #define PARTNER "partner"

@@ -3,8 +3,8 @@
  * Results. A command puts each field into a JSON object once, and the text
  * form is drawn from that object, so the two cannot drift apart.
  */
-#ifndef RIOCTL_OUTPUT_H
-#define RIOCTL_OUTPUT_H
+#ifndef TOOLS_OUTPUT_H
+#define TOOLS_OUTPUT_H
 
 #include <json.h>
 #include <stdio.h>
@@ -54,5 +54,8 @@ void print_side_by_side(const char *key, struct json_object *list,
 void print_record(struct json_object *record);
 /* One line of a stream. */
 void print_line(FILE *stream, struct json_object *record);
+
+/* Fail unless all that was printed has been written. */
+int print_flush(void);
 
 #endif

@@ -5,8 +5,10 @@
 
 #include <riovc/mport.h>
 
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/target.h"
+#include "tools/common/globals.h"
+#include "tools/common/message.h"
+#include "tools/common/target.h"
+#include "tools/common/value.h"
 
 struct target target;
 

@@ -5,8 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tools/rioctl/message.h"
-#include "tools/rioctl/output.h"
+#include "tools/common/globals.h"
+#include "tools/common/message.h"
+#include "tools/common/output.h"
 
 static struct json_object *put(struct json_object *record, const char *key,
 			       struct json_object *value)
@@ -378,4 +379,11 @@ void print_line(FILE *stream, struct json_object *record)
 		print_fields(stream, record, "  ", 0);
 	fflush(stream);
 	json_object_put(record);
+}
+
+int print_flush(void)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return STATUS_DONE;
+	return complain(STATUS_FAILED, "cannot write to standard output: %m");
 }

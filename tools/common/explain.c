@@ -3,8 +3,9 @@
 
 #include <common/snapshot.h>
 
-#include "tools/rioctl/explain.h"
-#include "tools/rioctl/message.h"
+#include "tools/common/explain.h"
+#include "tools/common/globals.h"
+#include "tools/common/message.h"
 
 #define TOP_BIT 0x80000000
 

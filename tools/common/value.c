@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "tools/rioctl/command.h"
-#include "tools/rioctl/message.h"
+#include "tools/common/message.h"
+#include "tools/common/value.h"
 
 /* Returns what follows the number, or NULL. A leading 0 does not mean octal. */
 static const char *scan_number(const char *text, u64 *value)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What names on the command line stand for: the plan, mports and peers. */
-#ifndef RIOCTL_TARGET_H
-#define RIOCTL_TARGET_H
+#ifndef TOOLS_TARGET_H
+#define TOOLS_TARGET_H
 
 #include "tools/plan/plan.h"
 

@@ -6,7 +6,7 @@
 
 #include <riovc/riovc.h>
 
-#include "tools/rioctl/message.h"
+#include "tools/common/message.h"
 
 #define ERASE_TO_END "\033[K"
 
@@ -143,4 +143,11 @@ int library_status(int result)
 	if (result >= 0)
 		return STATUS_DONE;
 	return complain(STATUS_FAILED, "%s", riovc_last_error());
+}
+
+int rule_status(int result)
+{
+	if (result == -EINVAL)
+		return complain(STATUS_USAGE, "%s", riovc_last_error());
+	return library_status(result);
 }

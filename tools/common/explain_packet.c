@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "lib/decode/symbol.h"
-#include "tools/rioctl/explain.h"
-#include "tools/rioctl/message.h"
+#include "tools/common/explain.h"
+#include "tools/common/message.h"
 
 #define DECIMAL 0
 #define FLAG (-1)

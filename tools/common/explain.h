@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* Errors and captures as results, for every command that shows them. */
-#ifndef RIOCTL_EXPLAIN_H
-#define RIOCTL_EXPLAIN_H
+#ifndef TOOLS_EXPLAIN_H
+#define TOOLS_EXPLAIN_H
 
 #include <riovc/decode.h>
 #include <riovc/watch.h>
 
-#include "tools/rioctl/output.h"
+#include "tools/common/output.h"
 
 /* Add a record to @list for each error that the port has detected. */
 void explain_errors(struct json_object *list,

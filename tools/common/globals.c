@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: MIT
+#include "tools/common/globals.h"
+
+struct globals globals;
