@@ -34,7 +34,7 @@ HARNESS = $(eval HARNESS := \
 RIO_UAPI = $(eval RIO_UAPI := \
 	-isystem $(shell scripts/kernel-tree stock)/include)$(RIO_UAPI)
 
-LIBRARY := $(wildcard lib/*.c lib/*/*.c)
+LIBRARY := $(wildcard lib/*.c lib/*/*.c lib/*/*/*.c)
 FABRIC := $(wildcard kernel/core/*.c sim/model/*.c sim/server/*.c tools/plan/*.c)
 RIOCTL := $(wildcard $(patsubst %,tools/%/*.c,rioctl doctor monitor common))
 RIOVCD := $(wildcard tools/riovcd/*.c) tools/common/message.c

@@ -18,8 +18,8 @@
 
 #include <riovc/riovc.h>
 
+#include "lib/channel/direct/direct.h"
 #include "lib/channel/frames.h"
-#include "lib/direct/direct.h"
 #include "lib/link/link.h"
 
 /* Control frames that are to be sent, most urgent first. */

@@ -2,7 +2,7 @@
 /* A group's life, and the calls that wait for its members. */
 #include <stdlib.h>
 
-#include "lib/direct/hash.h"
+#include "lib/channel/direct/hash.h"
 #include "lib/error.h"
 #include "lib/group/group.h"
 

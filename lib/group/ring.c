@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/random.h>
 
-#include "lib/direct/hash.h"
+#include "lib/channel/direct/hash.h"
 #include "lib/error.h"
 #include "lib/group/group.h"
 #include "lib/raw/handle.h"

@@ -4,7 +4,7 @@
  * window, and a longer one is placed by DMA, straight from its clusters.
  */
 #include "lib/channel/channel.h"
-#include "lib/direct/slot.h"
+#include "lib/channel/direct/slot.h"
 
 #define SPANS_MAX 32
 /* Less than this reaches a polling reader sooner through the caches. */

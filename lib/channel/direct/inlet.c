@@ -5,7 +5,7 @@
  * that until we have said that it is clear.
  */
 #include "lib/channel/channel.h"
-#include "lib/direct/slot.h"
+#include "lib/channel/direct/slot.h"
 
 /* Slots. At the highest rate, about as far as memory is slow. */
 #define READ_AHEAD 12

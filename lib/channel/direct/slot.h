@@ -3,8 +3,8 @@
 #ifndef RIOVC_LIB_SLOT_H
 #define RIOVC_LIB_SLOT_H
 
+#include "lib/channel/direct/hash.h"
 #include "lib/channel/frames.h"
-#include "lib/direct/hash.h"
 #include "lib/port/port.h"
 
 /* Whole pairs of cache lines, and no multiple of a cache's way. */

@@ -7,7 +7,7 @@
 #include <xxhash.h>
 #endif
 
-#include "lib/direct/hash.h"
+#include "lib/channel/direct/hash.h"
 
 noinline u64 hash_long(const void *data, size_t length)
 {

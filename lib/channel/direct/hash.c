@@ -3,7 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "lib/direct/hash.h"
+#include "lib/channel/direct/hash.h"
 
 /* Up to here XXH3 has no loop. */
 #define SHORT_MAX 128

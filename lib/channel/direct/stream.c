@@ -4,7 +4,7 @@
  * partial write. In ordinary memory it spares the writer fetching each line
  * from the reader's cache, only to overwrite it.
  */
-#include "lib/direct/slot.h"
+#include "lib/channel/direct/slot.h"
 
 #if defined(__x86_64__) && !defined(__CHECKER__)
 #include <immintrin.h>

@@ -5,7 +5,7 @@
  * offers one, or says why not.
  */
 #include "lib/channel/channel.h"
-#include "lib/direct/slot.h"
+#include "lib/channel/direct/slot.h"
 
 #define ASK_FIRST (16 * NSEC_PER_MSEC)
 #define ASK_MAX (256 * NSEC_PER_MSEC)
