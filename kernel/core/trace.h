@@ -6,7 +6,7 @@
 #include <common/report.h>
 
 #ifdef __KERNEL__
-#include "kernel/driver/trace.h"
+#include <trace/events/riovc.h>
 #else
 
 static inline void trace_riovc_send(u32 mport, u16 peer, u8 type, u16 sequence,

@@ -1,3 +1,3 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #define CREATE_TRACE_POINTS
-#include "kernel/driver/trace.h"
+#include <trace/events/riovc.h>

@@ -2,8 +2,8 @@
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM riovc
 
-#if !defined(RIOVC_DRIVER_TRACE_H) || defined(TRACE_HEADER_MULTI_READ)
-#define RIOVC_DRIVER_TRACE_H
+#if !defined(RIOVC_TRACE_EVENTS_H) || defined(TRACE_HEADER_MULTI_READ)
+#define RIOVC_TRACE_EVENTS_H
 
 #include <linux/tracepoint.h>
 
@@ -141,9 +141,5 @@ TRACE_EVENT(riovc_link,
 
 #endif
 
-#undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH kernel/driver
-#undef TRACE_INCLUDE_FILE
-#define TRACE_INCLUDE_FILE trace
 /* clang-format on */
 #include <trace/define_trace.h>
