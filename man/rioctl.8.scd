@@ -8,8 +8,8 @@ rioctl - use, set up and repair a RapidIO fabric
 
 # SYNOPSIS
 
-*rioctl* [*-j*] [*-n* _NODE_] [*--plan* _PLAN_] _OBJECT_ [_VERB_] [_OPTION_...]
-[_ARGUMENT_...]
+*rioctl* [*-j*] [*-n* _NODE_] [*--plan* _PLAN_]
+_OBJECT_ [_VERB_] [_OPTION_...] [_ARGUMENT_...]
 
 # DESCRIPTION
 

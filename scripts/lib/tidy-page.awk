@@ -11,6 +11,19 @@ function literal(text) {
 	return text
 }
 
+# Escapes make lines longer than mandoc likes. None may start as a request does.
+function fold(text,    cut) {
+	while (length(text) > 80) {
+		for (cut = 80; cut > 1 && substr(text, cut, 2) !~ /^ [^ .']/; cut--)
+			;
+		if (cut == 1)
+			break
+		print substr(text, 1, cut - 1)
+		text = substr(text, cut + 1)
+	}
+	return text
+}
+
 BEGIN { print "'\\\" t" }
 
 /^\.PP?$/ || (/^$/ && !verbatim) {
@@ -33,8 +46,7 @@ paragraph && !/^\.RE$/ {
 !/^(\.|\\h')/ {
 	gsub(/\\-/, "-")
 	gsub(/-/, "\\-")
-	if (verbatim)
-		$0 = literal($0)
+	$0 = verbatim ? literal($0) : fold($0)
 }
 
 { print }
