@@ -7,7 +7,7 @@ PREFIX ?= /usr/local
 export BUILD
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-all lint bench modules manual install clean these
+.PHONY: all demo test test-all fuzz lint bench modules manual install clean these
 # Each goal runs a parallel make of its own, and two would race for one object.
 .NOTPARALLEL:
 
@@ -30,8 +30,16 @@ test:
 	@selftests/run unit memory threads stock
 
 test-all:
-	@scripts/install-deps build test vm cross
-	@selftests/run $(or $(RIGS),unit memory threads stock i386 debug ppc)
+	@scripts/install-deps build test vm cross fuzz
+	@selftests/run $(or $(RIGS),unit memory threads fuzz stock i386 debug ppc)
+
+FUZZERS ?= $(basename $(notdir $(wildcard selftests/fuzz/*.c)))
+FUZZ_SECONDS ?= 600
+
+fuzz:
+	@scripts/install-deps fuzz
+	$(submake) $(FUZZERS:%=$(BUILD)/fuzz/selftests/fuzz/%)
+	@selftests/fuzz/run --for $(FUZZ_SECONDS) $(FUZZERS:%=selftests/fuzz/%.c)
 
 lint:
 	@scripts/install-deps build test vm lint

@@ -165,3 +165,4 @@ install: all
 		>$(DESTDIR)$(PREFIX)/lib/systemd/system/riovcd@.service
 
 include scripts/manual.mk
+include selftests/fuzz/build.mk
