@@ -31,7 +31,7 @@ test:
 
 test-all:
 	@scripts/install-deps build test vm cross fuzz
-	@selftests/run $(or $(RIGS),unit memory threads fuzz stock i386 debug ppc)
+	@selftests/run $(or $(RIGS),unit memory threads compat fuzz stock i386 debug ppc)
 
 FUZZERS ?= $(basename $(notdir $(wildcard selftests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
