@@ -7,7 +7,7 @@ PREFIX ?= /usr/local
 export BUILD
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-all fuzz lint bench modules manual install clean these
+.PHONY: all demo test test-all fuzz lint coverage bench modules manual install clean these
 # Each goal runs a parallel make of its own, and two would race for one object.
 .NOTPARALLEL:
 
@@ -44,6 +44,9 @@ fuzz:
 lint:
 	@scripts/install-deps build test vm lint
 	@scripts/lint
+
+coverage:
+	@scripts/coverage
 
 bench:
 	@scripts/install-deps build vm bench
