@@ -24,6 +24,9 @@ int bundle_capture(struct survey *survey, const char *path);
 int bundle_save(const struct evidence *evidence, const char *path);
 /* @evidence starts empty, and is to be freed whatever the status. */
 int bundle_load(struct evidence *evidence, const char *path);
+/* The same from @text, which ends with a NUL that @size does not count. */
+int bundle_parse(struct evidence *evidence, const char *text, size_t size,
+		 const char *path);
 
 /* Whether @text is within the limits. If not it complains with @status. */
 int bundle_check_size(const char *text, size_t size, const char *path,

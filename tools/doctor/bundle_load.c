@@ -328,14 +328,15 @@ static int refuse_syntax(struct json_tokener *tokener, const char *text,
 			path, line, json_tokener_error_desc(error));
 }
 
-/* @text ends with a NUL that @size does not count. */
-static int parse(struct evidence *evidence, const char *text, size_t size,
+int bundle_parse(struct evidence *evidence, const char *text, size_t size,
 		 const char *path)
 {
+	int status = bundle_check_size(text, size, path, STATUS_USAGE);
 	struct json_tokener *tokener;
 	struct json_object *bundle;
-	int status;
 
+	if (status)
+		return status;
 	if (strlen(text) != size)
 		return complain(
 			STATUS_USAGE,
@@ -370,11 +371,9 @@ int bundle_load(struct evidence *evidence, const char *path)
 	if (!file || ferror(file))
 		status = complain(STATUS_USAGE, "cannot read %s: %m", path);
 	else
-		status = bundle_check_size(text, size, path, STATUS_USAGE);
+		status = bundle_parse(evidence, text, size, path);
 	if (file && file != stdin)
 		fclose(file);
-	if (!status)
-		status = parse(evidence, text, size, path);
 	free(text);
 	return status;
 }
