@@ -12,7 +12,7 @@ FUZZED := $(addprefix kernel/core/,receive.c peer.c binding.c landing.c direct.c
 	$(addprefix lib/layout/,audit.c audit_multicast.c layout.c multicast.c routes.c) \
 	lib/health/option.c lib/link/endpoint.c lib/link/link.c lib/raw/image.c \
 	$(addprefix tools/doctor/,bundle_load.c evidence.c words.c) \
-	$(addprefix tools/rioctl/,decode.c decode_hex.c decode_names.c decode_scan.c) \
+	$(addprefix tools/rioctl/,decode.c decode_hex.c decode_scan.c) \
 	$(addprefix tools/riovcd/,agent.c commands.c controller.c show.c state.c wire.c) \
 	$(wildcard selftests/fuzz/support/*.c)
 # rioctl's channel.c has names that the library's has too.
