@@ -44,9 +44,11 @@ def script_of(block: Block) -> str:
     commands = commands_of(block)[0]
     if block.language == "console":
         commands = f"set +e\n{{\n{commands}}} 2>&1\n"
+    # A daemon never ends; the fabric stops it.
+    wait = "" if "riovcd" in block.given + commands else "wait"
     return (
         f"set -e -o pipefail\n{{ :\n{block.given}\n}} >&2\n{commands}"
-        f"status=$?\nset -e\n{{ :\n{block.then}\n}} >&2\nexit $status\n"
+        f"status=$?\n{wait}\nset -e\n{{ :\n{block.then}\n}} >&2\nexit $status\n"
     )
 
 

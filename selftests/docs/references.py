@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from pages import Fault, Page, Span, read_page
 
 # Other directories have namesakes in a kernel's tree, or under an install prefix.
-SOURCE_PATH = re.compile(r"(bench|docs|examples|selftests|sim)/[\w./-]*")
+SOURCE_PATH = re.compile(r"(bench|docs|examples|selftests|sim)/[a-z0-9_./-]*")
 RIOCTL_CALL = re.compile(r"(?:^|[\s/(`'])rioctl +((?:(?! -- )[^|&;<>#'`)\n])*)", re.MULTILINE)
 OPTION = re.compile(r"(?<![\w-])--?[a-zA-Z][\w-]*")
 
