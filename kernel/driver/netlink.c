@@ -2,7 +2,7 @@
 /* Management: the generic netlink family of <uapi/riovc_netlink.h>. */
 #include <linux/module.h>
 
-#include "kernel/driver/compat.h"
+#include "kernel/driver/compat_netlink.h"
 #include "kernel/driver/device.h"
 #include "kernel/driver/netlink.h"
 

@@ -31,7 +31,7 @@ builds_without_dma() {
 	kdir=$("$top/scripts/kernel-tree" stock)/build
 	echo '#undef CONFIG_RAPIDIO_DMA_ENGINE' >no-dma.h
 	ln -s "$top"/kernel/driver/{dma,mport}.c .
-	echo "ccflags-y := -Werror -I$top -I$top/include -include $PWD/no-dma.h" >Kbuild
+	echo "ccflags-y := -Werror -I$top -I$top/include -I${module%/*} -include $PWD/no-dma.h" >Kbuild
 	echo 'lib-y := dma.o mport.o' >>Kbuild
 	env -i PATH="$PATH" make -s -C "$kdir" M="$PWD" dma.o mport.o
 	nm --defined-only --just-symbols dma.o | grep -qx riovc_engine_ops
