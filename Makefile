@@ -1,13 +1,21 @@
 # SPDX-License-Identifier: MIT
 
-VERSION := 0.1.0
+# Also in dkms.conf and debian/changelog.
+VERSION := 1.0.0
 BUILD ?= build
-PREFIX ?= /usr/local
+
+# apt has nothing for a build that is for another machine, or that brings its own libraries.
+ifeq ($(CROSS_COMPILE)$(SYSROOT)$(PKG_CONFIG)$(PKG_CONFIG_SYSROOT_DIR),)
+INSTALL_DEPS ?= scripts/install-deps
+else
+INSTALL_DEPS ?= :
+endif
 
 export BUILD
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-all fuzz lint coverage bench modules manual install clean these
+.PHONY: all demo test test-all fuzz lint coverage bench modules modules_install manual
+.PHONY: installable install install-dkms uninstall deb clean these
 # Each goal runs a parallel make of its own, and two would race for one object.
 .NOTPARALLEL:
 
@@ -18,9 +26,9 @@ define submake
 	$(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 endef
 
-all:
-	@scripts/install-deps build
-	$(submake) all
+all manual installable install:
+	@$(INSTALL_DEPS) build
+	$(submake) $@
 
 demo: all
 	@examples/demo
@@ -30,8 +38,8 @@ test:
 	@selftests/run unit memory threads stock
 
 test-all:
-	@scripts/install-deps build test vm cross fuzz
-	@selftests/run $(or $(RIGS),unit memory threads compat fuzz stock i386 debug ppc)
+	@scripts/install-deps build test vm cross fuzz package
+	@selftests/run $(or $(RIGS),unit memory threads compat fuzz stock i386 debug ppc package)
 
 FUZZERS ?= $(basename $(notdir $(wildcard selftests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
@@ -54,15 +62,26 @@ bench:
 	@bench/run
 
 modules:
+ifdef KDIR
+	+@scripts/build-modules KDIR=$(KDIR) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+else
 	@scripts/install-deps build vm
 	@scripts/build-modules stock
+endif
 
-manual:
-	@scripts/install-deps build
-	$(submake) manual
+modules_install:
+	$(if $(KDIR),,$(error modules_install needs the KDIR that modules was given))
+	$(MAKE) -C $(KDIR) M=$(abspath $(BUILD))/modules/target modules_install
 
-install: all
-	$(submake) install PREFIX=$(PREFIX)
+install-dkms:
+	@$(MAKE) -f scripts/install.mk VERSION=$(VERSION) $@
+
+uninstall:
+	$(submake) $@
+
+deb:
+	@$(INSTALL_DEPS) deb
+	@scripts/build-debs
 
 clean:
 	rm -rf $(BUILD)

@@ -11,20 +11,33 @@
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O3 -g -flto=auto -fno-plt
-LIBDIR ?= $(PREFIX)/lib
+WERROR ?= -Werror
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
 endif
+ifdef SYSROOT
+override CC += --sysroot=$(SYSROOT)
+override PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) PKG_CONFIG_LIBDIR=$(subst $() ,:,$(strip \
+	$(patsubst %,$(SYSROOT)/usr/%/pkgconfig,lib/$(shell $(CC) -print-multiarch) lib lib64 share))) \
+	$(PKG_CONFIG)
+endif
+
+LIBRARY_NEEDS := libdeflate libmnl libxxhash
+TOOL_NEEDS := json-c libpcap smartcols yaml-0.1
+MISSING := $(shell for name in $(LIBRARY_NEEDS) $(TOOL_NEEDS); do \
+	$(PKG_CONFIG) --exists $$name || echo $$name; done)
+ifneq ($(MISSING),)
+$(error pkg-config cannot find $(MISSING)$(if $(SYSROOT), in $(SYSROOT)); see docs/install.md)
+endif
 
 SONAME := libriovc.so.1
-WARNINGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wmissing-prototypes \
+WARNINGS := -Wall -Wextra $(WERROR) -Wno-unused-parameter -Wmissing-prototypes \
 	-Wstrict-prototypes -Wformat=2 -Wvla
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iinclude \
 	-DRIOVC_VERSION=\"$(VERSION)\" \
-	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags \
-		libmnl json-c libpcap smartcols yaml-0.1))
-LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs libdeflate libmnl libxxhash) -pthread
-TOOL_LIBS := $(shell $(PKG_CONFIG) --libs json-c libpcap smartcols yaml-0.1) -lm
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARY_NEEDS) $(TOOL_NEEDS)))
+LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARY_NEEDS)) -pthread
+TOOL_LIBS := $(shell $(PKG_CONFIG) --libs $(TOOL_NEEDS)) -lm
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 
@@ -51,7 +64,7 @@ PORTABLE := $(filter-out $(NATIVE_ONLY),$(LIBRARY) $(FABRIC) $(SUPPORT)) \
 
 objects = $(patsubst %.c,$(1)/obj/%.o,$(2))
 
-.PHONY: all benchmarks install flags
+.PHONY: all benchmarks flags
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -106,25 +119,28 @@ $(1)/lib/$(SONAME): $(call objects,$(1),$(LIBRARY)) lib/libriovc.map
 $(1)/lib/libriovc.so: $(1)/lib/$(SONAME)
 	$(Q)ln -sf $(SONAME) $$@
 
-$(1)/bin/rioctl: $(call objects,$(1),$(RIOCTL) $(FABRIC)) $(1)/lib/libriovc.so
+# Those in obj/ are for installing; see scripts/install.mk.
+$(1)/bin/% $(1)/examples/%: RPATH = -Wl,-rpath,'$$$$ORIGIN/../lib'
+
+$(1)/bin/rioctl $(1)/obj/rioctl: $(call objects,$(1),$(RIOCTL) $(FABRIC)) \
+		$(1)/lib/libriovc.so
 	$$(call say,LD)
 	@mkdir -p $$(@D)
 	$(Q)$(CC) $(2) $(LDFLAGS) -o $$@ $$(filter %.o,$$^) -L$(1)/lib -lriovc \
-		-Wl,-rpath,'$$$$ORIGIN/../lib' $(TOOL_LIBS) -pthread
+		$$(RPATH) $(TOOL_LIBS) -pthread
 
-$(1)/bin/riovcd: $(call objects,$(1),$(RIOVCD) $(FABRIC) \
+$(1)/bin/riovcd $(1)/obj/riovcd: $(call objects,$(1),$(RIOVCD) $(FABRIC) \
 		$(patsubst %,tools/common/%.c,globals target value)) \
 		$(1)/lib/libriovc.so
 	$$(call say,LD)
 	@mkdir -p $$(@D)
 	$(Q)$(CC) $(2) $(LDFLAGS) -o $$@ $$(filter %.o,$$^) -L$(1)/lib -lriovc \
-		-Wl,-rpath,'$$$$ORIGIN/../lib' $(TOOL_LIBS) $(LIBRARY_LIBS)
+		$$(RPATH) $(TOOL_LIBS) $(LIBRARY_LIBS)
 
 $(1)/examples/%: $(1)/obj/examples/%.o $(1)/lib/libriovc.so
 	$$(call say,LD)
 	@mkdir -p $$(@D)
-	$(Q)$(CC) $(2) $(LDFLAGS) -o $$@ $$< -L$(1)/lib -lriovc \
-		-Wl,-rpath,'$$$$ORIGIN/../lib'
+	$(Q)$(CC) $(2) $(LDFLAGS) -o $$@ $$< -L$(1)/lib -lriovc $$(RPATH)
 endef
 
 EVERYTHING := $(LIBRARY) $(FABRIC) $(SUPPORT) $(filter-out %/main.c,$(RIOVCD))
@@ -148,21 +164,6 @@ $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/obj/internal.a
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(RELEASE) -o $@ $^ $(ALL_LIBS)
 
-install: all
-	install -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(BUILD)/bin/rioctl $(BUILD)/bin/riovcd
-	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(BUILD)/lib/$(SONAME)
-	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libriovc.so
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include/riovc include/riovc/*.h
-	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
-	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|' \
-		-e 's|@VERSION@|$(VERSION)|' lib/riovc.pc.in \
-		>$(DESTDIR)$(LIBDIR)/pkgconfig/riovc.pc
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/riovc tools/monitor/riovc.lua
-	install -d $(DESTDIR)$(PREFIX)/lib/systemd/system
-	sed 's|@PREFIX@|$(PREFIX)|' tools/rioctl/riovc-health@.service.in \
-		>$(DESTDIR)$(PREFIX)/lib/systemd/system/riovc-health@.service
-	sed 's|@PREFIX@|$(PREFIX)|' tools/riovcd/riovcd@.service.in \
-		>$(DESTDIR)$(PREFIX)/lib/systemd/system/riovcd@.service
-
+include scripts/install.mk
 include scripts/manual.mk
 include selftests/fuzz/build.mk

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Reading captures with tshark and our dissector. It is sourced after tap.sh.
 
-# A home of its own keeps an installed copy of the dissector out of the way.
+# A home and a plugin directory of its own keep an installed copy of the dissector out of the way.
 tshark_home=${tap_dir:?}/tshark
 install -D -m 644 -t "$tshark_home" tools/monitor/riovc.lua
 chmod 711 "$tap_dir"
@@ -11,7 +11,7 @@ chmod 755 "$tshark_home"
 # dissect OPTION... <CAPTURE. Some builds run no script for root.
 dissect() {
 	local command=(env -u XDG_CONFIG_HOME -C "$tshark_home" HOME="$tshark_home"
-		tshark -n -X lua_script:riovc.lua -r -)
+		WIRESHARK_PLUGIN_DIR="$tshark_home/none" tshark -n -X lua_script:riovc.lua -r -)
 
 	((EUID)) || command=(setpriv --reuid 65534 --regid 65534 --clear-groups "${command[@]}")
 	"${command[@]}" "$@"

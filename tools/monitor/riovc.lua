@@ -3,6 +3,12 @@
 -- of docs/monitor.md, the frames of docs/wire.md, and RapidIO's packet headers,
 -- control symbols and port-writes. It is one file so that it installs as one.
 
+-- An installed copy is loaded before one that is named with -X.
+local known, loaded = pcall(Dissector.get, "riovc")
+if known and loaded then
+	return
+end
+
 local record = Proto("riovc", "riovc capture record")
 local frame = Proto("riovc_frame", "riovc channel frame")
 local rapidio = Proto("rapidio", "RapidIO")
