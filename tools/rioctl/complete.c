@@ -246,7 +246,7 @@ static const char *kind_of(const char *placeholder)
 {
 	if (among(placeholder, "FILE|PLAN"))
 		return "files";
-	if (among(placeholder, "DIR|DIRECTORY"))
+	if (!strcmp(placeholder, "DIR"))
 		return "directories";
 	return strcmp(placeholder, "USER") ? "words" : "users";
 }

@@ -22,7 +22,7 @@ static int files[RIOVC_GROUP_MEMBERS_MAX]; /* 0 until it is opened */
 static const struct setting recv_settings[] = {
 	{ "from", "A,B", "stay until each of these has come and finished",
 	  VALUE_TEXT, .value = &from },
-	{ "split", "DIRECTORY", "write a file for each sender, named after it",
+	{ "split", "DIR", "write a file for each sender, named after it",
 	  VALUE_TEXT, .value = &directory },
 	{}
 };

@@ -84,4 +84,6 @@ void help_print(const struct object *const *objects,
 		print_program(objects);
 	puts("\nOptions of every command:");
 	print_settings(global_settings);
+	printf("\nThe manual is rioctl%s%s(8).\n", object ? "-" : "",
+	       object ? object->name : "");
 }
