@@ -27,7 +27,7 @@ install-manual: manual
 		section=$${page##*.}; \
 		directory=$(DESTDIR)$(MANDIR)/man$$section; \
 		install -D -m 644 $(BUILD)/man/$$page $$directory/$$page; \
-		for name in $$(sed '1,/^# NAME/d; s/,//g; / - /{s/ - .*//; q;}' \
+		for name in $$(sed '1,/^# NAME/d; s/,//g; / -/{s/ -.*//; q;}' \
 				man/$$page.scd); do \
 			[ $$name.$$section = $$page ] || \
 				ln -sf $$page $$directory/$$name.$$section; \

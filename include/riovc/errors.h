@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * libriovc: arming a port's error counter, in human units. Errors and threads
- * are as in <riovc/mport.h>. docs/links.md lists the keys and their values.
+ * are as in <riovc/mport.h>. rioctl-err(8) lists the keys and their values.
  */
 #ifndef RIOVC_ERRORS_H
 #define RIOVC_ERRORS_H

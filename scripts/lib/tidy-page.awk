@@ -13,8 +13,8 @@ function literal(text) {
 
 # Escapes make lines longer than mandoc likes. None may start as a request does.
 function fold(text,    cut) {
-	while (length(text) > 80) {
-		for (cut = 80; cut > 1 && substr(text, cut, 2) !~ /^ [^ .']/; cut--)
+	while (length(text) > 78) {
+		for (cut = 78; cut > 1 && substr(text, cut, 2) !~ /^ [^ .']/; cut--)
 			;
 		if (cut == 1)
 			break
@@ -50,3 +50,6 @@ paragraph && !/^\.RE$/ {
 }
 
 { print }
+
+# The title undoes these, and names are not to be hyphenated.
+/^\.TH / { print ".nh\n.ad l" }
