@@ -78,7 +78,7 @@ paths() {
 
 inner_command() {
 	completes \
-		'rioctl sim run --seed=1 x.yaml -- riovc' 'rioctl sim run --seed=1 x.yaml -- riovcd ' \
+		'rioctl sim run --seed=1 x.yaml -- rioct' 'rioctl sim run --seed=1 x.yaml -- rioctl ' \
 		'rioctl sim run x.yaml -- rioctl fab' 'rioctl sim run x.yaml -- rioctl fabric '
 }
 

@@ -51,9 +51,9 @@ well_formed() {
 
 	mandoc -Tlint "$tap_dir"/build/man/*
 	for page in "$tap_dir"/build/man/*; do
-		MANWIDTH=80 MANROFFSEQ='' man --warnings -E UTF-8 -l -Tutf8 -Z "$page" 2>&1 >/dev/null
+		MANWIDTH=80 MANROFFSEQ='' man --warnings -E UTF-8 -l -Tutf8 -Z "$page" >/dev/null
 		lexgrog "$page" >/dev/null
-	done >warnings
+	done 2>warnings
 	[[ ! -s warnings ]] || fail "$(<warnings)"
 	mandoc -Tascii -Owidth=80 "$tap_dir"/build/man/* | sed 's/.\x08//g' >text
 	expect 1 '' grep '.\{81\}' text

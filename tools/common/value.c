@@ -64,7 +64,8 @@ static int parse_integer(const struct setting *setting, const char *label,
 			"%s is a number from %" PRIu64 " to %" PRIu64
 			" (decimal or 0x%s), not '%s'",
 			label, setting->min, setting->max,
-			bytes ? "; K, M and G mean KiB, MiB and GiB" : "", text);
+			bytes ? "; K, M and G mean KiB, MiB and GiB" : "",
+			text);
 }
 
 static int parse_seconds(const struct setting *setting, const char *label,
