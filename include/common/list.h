@@ -60,6 +60,12 @@ static inline void list_bulk_move_tail(struct list_head *head,
 	head->prev = last;
 }
 
+static inline void list_move(struct list_head *node, struct list_head *after)
+{
+	list_del(node);
+	list_add(node, after);
+}
+
 static inline void list_move_tail(struct list_head *node,
 				  struct list_head *head)
 {

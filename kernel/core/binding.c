@@ -2,9 +2,6 @@
 /* Bindings: who owns a channel's name, and the token that steers to it. */
 #include "kernel/core/internal.h"
 
-/* Half of the keys, so that a random draw soon finds a free one. */
-#define MPORT_BINDINGS_MAX ((WIRE_TOKEN_KEY + 1) / 2)
-
 static struct riovc_binding **name_bucket(struct riovc_core *core,
 					  const char *name)
 {
@@ -89,7 +86,8 @@ static void end(struct riovc_binding *binding)
 		binding->peer->generation++;
 	if (binding->peer_token && core->state == MAILBOX_OPEN) {
 		riovc_notify_peer(core, binding->peer, RIOVC_FRAME_GONE,
-				  binding->peer_token, binding->token);
+				  binding->peer_token, binding->token,
+				  &binding->endpoint->user->notices);
 		riovc_transmit(core);
 	}
 	binding->peer_token = 0;
@@ -115,7 +113,6 @@ static int check_peer(struct riovc_endpoint *endpoint, u32 id)
 static int check_bind(struct riovc_endpoint *endpoint,
 		      const struct riovc_bind *bind)
 {
-	const struct riovc_core *core = endpoint->core;
 	const char **why = &endpoint->why;
 
 	if (!bind->name[0] || !memchr(bind->name, 0, RIOVC_NAME_SIZE))
@@ -132,9 +129,6 @@ static int check_bind(struct riovc_endpoint *endpoint,
 	if (endpoint->binding_count == RIOVC_BINDINGS_MAX)
 		return riovc_refuse(why, -EMFILE,
 				    "an endpoint has at most 4096 channels");
-	if (core->binding_count == MPORT_BINDINGS_MAX)
-		return riovc_refuse(why, -ENFILE,
-				    "an mport has at most 32768 channels");
 	return riovc_check_binding_share(endpoint);
 }
 

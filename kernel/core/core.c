@@ -25,11 +25,13 @@ struct riovc_core *riovc_core_create(const struct riovc_core_config *config,
 	core->config.name = core->name;
 	core->id = RIOVC_ID_NONE;
 	core->idle_ticks = IDLE_AFTER_TICKS;
+	INIT_LIST_HEAD(&core->users);
 	INIT_LIST_HEAD(&core->endpoints);
 	INIT_LIST_HEAD(&core->senders);
 	INIT_LIST_HEAD(&core->blocked);
 	INIT_LIST_HEAD(&core->watched);
 	INIT_LIST_HEAD(&core->bells);
+	riovc_bells_init(&core->own_bells);
 	INIT_LIST_HEAD(&core->closed);
 	INIT_LIST_HEAD(&core->windows);
 	INIT_LIST_HEAD(&core->raw.buffers);

@@ -215,6 +215,7 @@ struct riovc_caller {
 	u32 pid;
 	u32 uid;
 	bool privileged; /* had CAP_SYS_RAWIO when it opened the file */
+	u32 owner; /* if not 0, the user whose limits it has in place of @uid's */
 };
 
 /* Room for the argument of any ioctl that riovc_endpoint_call() takes. */

@@ -85,6 +85,6 @@ void riovc_place_run(struct riovc_core *core);
 /* From send.c and receive.c, for the above. The first needs a free slot. */
 void riovc_send_placed(const struct riovc_binding *binding,
 		       const struct riovc_placed *runs, u32 count);
-void riovc_deliver_bell(const struct riovc_binding *binding, bool urgent);
+void riovc_deliver_bell(struct riovc_binding *binding, bool urgent);
 
 #endif

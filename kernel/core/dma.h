@@ -10,8 +10,9 @@
 struct dma_lane;
 
 /*
- * Jobs for one peer that are not split start and end in the order in which they
- * were queued. Until a job has ended, its endpoint is not retired.
+ * One process's jobs for one peer, unless they are split, start and end in the
+ * order in which they were queued. Until a job has ended, its endpoint is not
+ * retired.
  */
 struct dma_job {
 	struct riovc_endpoint *endpoint;
@@ -36,7 +37,9 @@ struct dma_job {
 	void (*stuck)(struct dma_job *job);
 
 	/* The rest is the scheduler's. */
-	struct list_head node;
+	struct list_head node; /* in lane->jobs */
+	struct list_head line; /* a ring of those that one process has there */
+	struct list_head turn; /* in lane->turns, if it is the first of those */
 	struct dma_lane *lane;
 	u32 issued; /* bytes that have gone to engines */
 	u32 piece; /* the first that has not gone whole */

@@ -2,64 +2,6 @@
 /* Endpoints: an open file, the memory that it shares, and its ioctls. */
 #include "kernel/core/internal.h"
 
-#define ENDPOINTS_MAX 4096
-#define USER_ENDPOINTS_MAX 512
-#define USER_BINDINGS_MAX 8192
-
-struct usage {
-	u64 bytes;
-	u32 endpoints;
-	u32 bindings;
-};
-
-static void add_usage(struct usage *usage, const struct list_head *endpoints,
-		      u32 uid)
-{
-	const struct riovc_endpoint *endpoint;
-
-	list_for_each_entry(endpoint, endpoints, node) {
-		if (endpoint->caller.uid != uid)
-			continue;
-		usage->bytes += endpoint->region_bytes + endpoint->pool_offset +
-				endpoint->pool_size;
-		usage->endpoints++;
-		usage->bindings += endpoint->binding_count;
-	}
-}
-
-static struct usage usage_of(const struct riovc_core *core, u32 uid)
-{
-	struct usage usage = {};
-
-	add_usage(&usage, &core->endpoints, uid);
-	add_usage(&usage, &core->closed, uid);
-	return usage;
-}
-
-int riovc_check_quota(struct riovc_endpoint *endpoint, u32 bytes)
-{
-	const struct riovc_core *core = endpoint->core;
-
-	if (endpoint->caller.privileged ||
-	    usage_of(core, endpoint->caller.uid).bytes + bytes <=
-		    core->config.quota)
-		return 0;
-	return riovc_refuse(
-		&endpoint->why, -EDQUOT,
-		"this user's rings, pools and regions have reached the driver's quota");
-}
-
-/* One user must not take all of the mport's tokens. Needs no lock. */
-int riovc_check_binding_share(struct riovc_endpoint *endpoint)
-{
-	if (endpoint->caller.privileged ||
-	    usage_of(endpoint->core, endpoint->caller.uid).bindings <
-		    USER_BINDINGS_MAX)
-		return 0;
-	return riovc_refuse(&endpoint->why, -EDQUOT,
-			    "a user has at most 8192 channels on an mport");
-}
-
 bool riovc_endpoints_in_use(const struct riovc_core *core, bool raw)
 {
 	const struct riovc_endpoint *endpoint;
@@ -81,17 +23,19 @@ int riovc_endpoint_open(struct riovc_core *core, void *file,
 	struct riovc_endpoint *endpoint;
 	unsigned long flags;
 	unsigned int kind;
+	int error;
 
 	if (core->stopped)
 		return -ENODEV;
-	if (core->endpoint_count == ENDPOINTS_MAX ||
-	    (!caller->privileged &&
-	     usage_of(core, caller->uid).endpoints >= USER_ENDPOINTS_MAX))
-		return -ENFILE;
 
 	endpoint = env_zalloc(sizeof(*endpoint));
 	if (!endpoint)
 		return -ENOMEM;
+	error = riovc_user_get(core, caller, &endpoint->user);
+	if (error) {
+		env_free(endpoint);
+		return error;
+	}
 	endpoint->core = core;
 	endpoint->file = file;
 	endpoint->caller = *caller;
@@ -110,10 +54,11 @@ int riovc_endpoint_open(struct riovc_core *core, void *file,
 
 static void retire(struct riovc_endpoint *endpoint)
 {
-	const struct riovc_core *core = endpoint->core;
+	struct riovc_core *core = endpoint->core;
 	u32 i;
 
 	list_del(&endpoint->node);
+	riovc_user_put(core, endpoint->user);
 	for (i = 0; i < endpoint->pool_size / RIOVC_SEGMENT_SIZE; i++)
 		core->ops->unshare(endpoint->file, endpoint->segments[i],
 				   RIOVC_SEGMENT_SIZE);
@@ -149,7 +94,7 @@ void riovc_endpoint_close(struct riovc_endpoint *endpoint)
 	unsigned int kind;
 
 	env_lock(&core->lock, flags);
-	list_del_init(&endpoint->sending);
+	riovc_stop_sending(endpoint);
 	list_move_tail(&endpoint->node, &core->closed);
 	core->endpoint_count--;
 	endpoint->closed = true;

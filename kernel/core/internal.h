@@ -26,17 +26,37 @@
 #define OUTBOUND_ENTRIES 64
 /* Messages per batch, which bounds the time with interrupts off. */
 #define RECEIVE_BUDGET 16
-#define NOTICE_ENTRIES 1024
+#define NOTICE_ENTRIES 2048
 #define BINDING_BUCKETS 4096
 #define PEER_BUCKETS 256
+
+/* Peers that wait to be rung for one user, or for the driver. */
+struct bell_queue {
+	struct list_head node; /* in core->bells, unless it is empty */
+	struct list_head peers;
+	u32 count;
+};
+
+/* One user of an mport, for as long as they have an endpoint. */
+struct riovc_user {
+	struct list_head node; /* in core->users */
+	struct list_head standing; /* endpoints that wait for a seat */
+	struct bell_queue bells;
+	u32 uid;
+	u32 endpoints; /* closed ones too, until they are retired */
+	u32 seated; /* of those, in core->senders or core->blocked */
+	u16 notices; /* that wait, about their bindings */
+};
 
 /* Another node. A record lasts as long as the core. */
 struct riovc_peer {
 	struct riovc_peer *next; /* in its bucket */
 	struct list_head watch;
-	struct list_head bell;
+	struct list_head bell; /* in @bell_queue, unless that is NULL */
+	struct bell_queue *bell_queue;
 	u32 generation; /* changes when a binding to it ends */
 	u16 id;
+	u16 notices; /* that wait, in answer to frames for no binding */
 	u8 in_flight; /* messages in the outbound ring */
 	u8 quiet_ticks; /* since it was last heard or rung */
 	u8 rings; /* unanswered */
@@ -54,6 +74,7 @@ struct riovc_binding {
 	u32 handle;
 	u32 token;
 	u32 peer_token; /* 0 until connected */
+	u32 prompt; /* the receive index after its latest REQUEST or BELL */
 	bool any_peer;
 	u64 tx_frames;
 	u64 tx_bytes;
@@ -104,12 +125,15 @@ struct riovc_endpoint {
 	bool watching; /* the watcher may refer to it */
 
 	struct list_head node; /* in core->endpoints, or else core->closed */
-	struct list_head sending; /* in core->senders or core->blocked */
+	/* If @seated, in core->senders or core->blocked; else in user->standing. */
+	struct list_head sending;
 	struct riovc_endpoint *next_waker;
+	bool seated;
 	bool waking; /* it is in core->wakers */
 	bool missed; /* it has lost frames to a peer's absence */
 	u32 number;
 	struct riovc_caller caller;
+	struct riovc_user *user;
 	const char *why;
 	u64 drops[RIOVC_DROP_COUNT];
 };
@@ -117,6 +141,7 @@ struct riovc_endpoint {
 /* A frame of the driver's own, waiting for a slot. */
 struct riovc_notice {
 	struct riovc_peer *peer;
+	u16 *charge; /* a user's or a peer's @notices, or NULL */
 	u32 token;
 	u32 source_token;
 	u32 generation;
@@ -126,8 +151,10 @@ struct riovc_notice {
 /* The outbound ring, as we count it: the mport drivers do not. */
 struct riovc_slots {
 	struct riovc_peer *peer[OUTBOUND_ENTRIES];
+	bool is_notice[OUTBOUND_ENTRIES];
 	u32 queued;
 	u32 completed;
+	u32 notices; /* in flight */
 	u32 nudges; /* queued since any other message */
 	u32 stalled_ticks;
 	u32 reopened_at;
@@ -174,6 +201,7 @@ struct riovc_core {
 	u32 ticks;
 	u32 idle_ticks;
 
+	struct list_head users;
 	struct list_head endpoints;
 	struct list_head closed; /* endpoints whose DMA is still running */
 	struct list_head senders; /* with frames to send, served in turn */
@@ -187,7 +215,8 @@ struct riovc_core {
 	u32 grant_count;
 
 	struct list_head watched; /* peers that owe us a sign of life */
-	struct list_head bells; /* peers to ring, one at a time */
+	struct list_head bells; /* queues that take turns to ring one peer */
+	struct bell_queue own_bells;
 	struct riovc_peer *ringing;
 	struct riovc_peer *last_heard;
 
@@ -311,11 +340,14 @@ void riovc_grants_change(struct riovc_core *core,
 			 const struct riovc_mport_change *change);
 
 /* peer.c */
+void riovc_bells_init(struct bell_queue *queue);
+void riovc_bells_cancel(struct bell_queue *queue);
 void riovc_peer_doorbell(struct riovc_core *core, u16 source, u32 mailbox);
 struct riovc_peer *riovc_peer_get(struct riovc_core *core, u16 id);
 void riovc_peer_sent(struct riovc_core *core, struct riovc_peer *peer);
 void riovc_peer_heard(struct riovc_core *core, struct riovc_peer *peer);
-void riovc_peer_wanted(struct riovc_core *core, struct riovc_peer *peer);
+void riovc_peer_wanted(struct riovc_core *core, struct riovc_peer *peer,
+		       struct bell_queue *queue);
 void riovc_peer_lost(struct riovc_core *core, struct riovc_peer *peer);
 void riovc_peers_tick(struct riovc_core *core);
 void riovc_peers_call(struct riovc_core *core);
@@ -354,9 +386,15 @@ static inline struct riovc_binding *riovc_binding_by_handle(
 	return binding && binding->handle == handle ? binding : NULL;
 }
 
-/* endpoint.c */
+/* user.c: these sleep, and take the lock themselves. */
+int riovc_user_get(struct riovc_core *core, const struct riovc_caller *caller,
+		   struct riovc_user **user);
+void riovc_user_put(struct riovc_core *core, struct riovc_user *user);
 int riovc_check_quota(struct riovc_endpoint *endpoint, u32 bytes);
 int riovc_check_binding_share(struct riovc_endpoint *endpoint);
+int riovc_check_region_share(struct riovc_endpoint *endpoint);
+
+/* endpoint.c */
 bool riovc_endpoint_has_room(const struct riovc_endpoint *endpoint);
 /* Has any of them rings, or with @raw, rings or a region? */
 bool riovc_endpoints_in_use(const struct riovc_core *core, bool raw);
@@ -377,14 +415,22 @@ bool riovc_slots_free(const struct riovc_core *core);
 bool riovc_slots_free_for(const struct riovc_peer *peer);
 void riovc_slots_submit(struct riovc_core *core, struct riovc_peer *peer,
 			u32 length);
+void riovc_slots_submit_notice(struct riovc_core *core,
+			       const struct riovc_notice *notice);
 void riovc_slots_unblock(struct riovc_core *core);
 bool riovc_slots_tick(struct riovc_core *core);
 void riovc_slots_reset(struct riovc_core *core);
 void riovc_slots_service(struct riovc_core *core); /* sleeps */
 
-/* send.c */
+/* notice.c */
 void riovc_notify_peer(struct riovc_core *core, struct riovc_peer *peer,
-		       u8 type, u32 token, u32 source_token);
+		       u8 type, u32 token, u32 source_token, u16 *charge);
+void riovc_notices_send(struct riovc_core *core);
+void riovc_notices_discard(struct riovc_core *core);
+void riovc_notices_disown(struct riovc_core *core, const u16 *charge);
+
+/* send.c */
+void riovc_stop_sending(struct riovc_endpoint *endpoint);
 u32 riovc_write_notice(struct riovc_core *core,
 		       const struct riovc_notice *notice);
 void riovc_transmit(struct riovc_core *core);

@@ -212,11 +212,11 @@ void riovc_landings_recalled(struct riovc_core *core,
 static void recall(struct riovc_core *core, const struct landing *landing)
 {
 	if (!landing->peer->present) {
-		riovc_peer_wanted(core, landing->peer);
+		riovc_peer_wanted(core, landing->peer, &core->own_bells);
 		return;
 	}
 	riovc_notify_peer(core, landing->peer, RIOVC_FRAME_RECALL,
-			  landing->peer_token, landing->token);
+			  landing->peer_token, landing->token, NULL);
 	riovc_peer_sent(core, landing->peer);
 }
 

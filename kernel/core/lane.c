@@ -3,6 +3,7 @@
  * From jobs to transfers. An engine runs its transfers one at a time, and one
  * to a dead peer takes the whole response time-out. So a peer has an engine to
  * itself until that has drained, and peers take turns if there are too few.
+ * Processes take turns at a peer, one transfer each.
  */
 #include "kernel/core/internal.h"
 
@@ -38,6 +39,7 @@ struct dma_lane *riovc_lane_get(struct riovc_core *core, u16 destid)
 	lane->destid = destid;
 	INIT_LIST_HEAD(&lane->node);
 	INIT_LIST_HEAD(&lane->jobs);
+	INIT_LIST_HEAD(&lane->turns);
 	lane->next = *bucket;
 	*bucket = lane;
 	return lane;
@@ -56,6 +58,37 @@ void riovc_lanes_free(struct riovc_core *core)
 	}
 }
 
+static bool same_process(const struct riovc_endpoint *a,
+			 const struct riovc_endpoint *b)
+{
+	return a->user == b->user && a->caller.pid == b->caller.pid;
+}
+
+static void join_line(struct dma_lane *lane, struct dma_job *job)
+{
+	struct dma_job *first;
+
+	list_for_each_entry(first, &lane->turns, turn) {
+		if (same_process(first->endpoint, job->endpoint)) {
+			INIT_LIST_HEAD(&job->turn);
+			list_add_tail(&job->line, &first->line);
+			return;
+		}
+	}
+	INIT_LIST_HEAD(&job->line);
+	list_add_tail(&job->turn, &lane->turns);
+}
+
+static void leave_line(struct dma_job *job)
+{
+	if (!list_empty(&job->turn) && !list_empty(&job->line))
+		list_add(&list_first_entry(&job->line, struct dma_job, line)
+				  ->turn,
+			 &job->turn);
+	list_del(&job->turn);
+	list_del(&job->line);
+}
+
 void riovc_lane_add(struct riovc_core *core, struct dma_lane *lane,
 		    struct dma_job *job)
 {
@@ -69,6 +102,7 @@ void riovc_lane_add(struct riovc_core *core, struct dma_lane *lane,
 	job->fault = RIOVC_DMA_OK;
 	job->endpoint->jobs++;
 	list_add_tail(&job->node, &lane->jobs);
+	join_line(lane, job);
 	riovc_tick_hurry(core);
 }
 
@@ -81,6 +115,7 @@ void riovc_dma_queue(struct riovc_core *core, struct dma_lane *lane,
 
 static void unlist(struct dma_job *job)
 {
+	leave_line(job);
 	list_del_init(&job->node);
 	if (list_empty(&job->lane->jobs))
 		list_del_init(&job->lane->node);
@@ -345,6 +380,7 @@ static void fill(struct dma_core *dma, struct dma_engine *engine,
 	job->transfers++;
 	engine->turn++;
 	dma->changed |= engine->bit;
+	list_move_tail(&job->turn, &job->lane->turns);
 	if (job->issued == job->length)
 		unlist(job);
 }
@@ -352,8 +388,8 @@ static void fill(struct dma_core *dma, struct dma_engine *engine,
 static void feed(struct riovc_core *core, struct dma_lane *lane, bool contended)
 {
 	while (!list_empty(&lane->jobs) && !lane->stuck) {
-		struct dma_job *job = list_first_entry(&lane->jobs,
-						       struct dma_job, node);
+		struct dma_job *job = list_first_entry(&lane->turns,
+						       struct dma_job, turn);
 		/* Only a single engine keeps to a limit on bytes in flight. */
 		const bool split = job->split && !lane->in_flight &&
 				   lane->record != LANE_SUSPECT;

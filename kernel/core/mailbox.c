@@ -194,7 +194,7 @@ void riovc_mailbox_close(struct riovc_core *core, bool removed)
 
 	env_lock(&core->lock, flags);
 	core->state = MAILBOX_CLOSED;
-	core->notice_head = core->notice_tail;
+	riovc_notices_discard(core);
 	outbound_open = core->slots.open;
 	riovc_slots_reset(core);
 	riovc_peers_forget(core);

@@ -37,19 +37,61 @@ struct riovc_peer *riovc_peer_get(struct riovc_core *core, u16 id)
 	return peer;
 }
 
+void riovc_bells_init(struct bell_queue *queue)
+{
+	INIT_LIST_HEAD(&queue->node);
+	INIT_LIST_HEAD(&queue->peers);
+}
+
+static struct riovc_peer *first_of(const struct bell_queue *queue)
+{
+	return list_first_entry(&queue->peers, struct riovc_peer, bell);
+}
+
+static void dequeue(struct riovc_peer *peer)
+{
+	struct bell_queue *queue = peer->bell_queue;
+
+	if (!queue)
+		return;
+	list_del_init(&peer->bell);
+	peer->bell_queue = NULL;
+	if (!--queue->count)
+		list_del_init(&queue->node);
+}
+
+/*
+ * An id at which nobody answers takes a tick, and a process can name thousands.
+ * So users take turns, and a peer that two want waits in the shorter queue.
+ */
+static void enqueue(struct riovc_core *core, struct riovc_peer *peer,
+		    struct bell_queue *queue)
+{
+	if (peer->bell_queue && peer->bell_queue->count <= queue->count + 1)
+		return;
+	dequeue(peer);
+	peer->bell_queue = queue;
+	list_add_tail(&peer->bell, &queue->peers);
+	if (!queue->count++)
+		list_add_tail(&queue->node, &core->bells);
+}
+
 /*
  * Hardware drops a doorbell that is sent while another is pending, so the
  * next waits for the last one's answer, or for a tick.
  */
 static void ring_next(struct riovc_core *core)
 {
+	struct bell_queue *queue;
 	struct riovc_peer *peer;
 
 	if (core->ringing || list_empty(&core->bells))
 		return;
 
-	peer = list_first_entry(&core->bells, struct riovc_peer, bell);
-	list_del_init(&peer->bell);
+	queue = list_first_entry(&core->bells, struct bell_queue, node);
+	list_move_tail(&queue->node, &core->bells);
+	peer = first_of(queue);
+	dequeue(peer);
 	peer->met = true;
 	peer->rings++;
 	peer->quiet_ticks = 0;
@@ -76,7 +118,14 @@ static void watch(struct riovc_core *core, struct riovc_peer *peer)
 static void unwatch(struct riovc_peer *peer)
 {
 	list_del_init(&peer->watch);
-	list_del_init(&peer->bell);
+	dequeue(peer);
+}
+
+/* Whoever else wants one of them goes on sending, and so asks again. */
+void riovc_bells_cancel(struct bell_queue *queue)
+{
+	while (queue->count)
+		unwatch(first_of(queue));
 }
 
 void riovc_peer_sent(struct riovc_core *core, struct riovc_peer *peer)
@@ -85,20 +134,23 @@ void riovc_peer_sent(struct riovc_core *core, struct riovc_peer *peer)
 		watch(core, peer);
 }
 
-static void ring(struct riovc_core *core, struct riovc_peer *peer)
+static void ring(struct riovc_core *core, struct riovc_peer *peer,
+		 struct bell_queue *queue)
 {
 	watch(core, peer);
-	if (list_empty(&peer->bell))
-		list_add_tail(&peer->bell, &core->bells);
+	enqueue(core, peer, queue);
 	ring_next(core);
 	riovc_tick_hurry(core);
 }
 
-void riovc_peer_wanted(struct riovc_core *core, struct riovc_peer *peer)
+void riovc_peer_wanted(struct riovc_core *core, struct riovc_peer *peer,
+		       struct bell_queue *queue)
 {
 	peer->missed = true;
 	if (list_empty(&peer->watch))
-		ring(core, peer);
+		ring(core, peer, queue);
+	else if (peer->bell_queue)
+		enqueue(core, peer, queue);
 }
 
 void riovc_peer_heard(struct riovc_core *core, struct riovc_peer *peer)
@@ -142,7 +194,7 @@ static void peer_tick(struct riovc_core *core, struct riovc_peer *peer)
 		unwatch(peer);
 		return;
 	}
-	if (!list_empty(&peer->bell))
+	if (peer->bell_queue)
 		return;
 	if (++peer->quiet_ticks < (peer->rings ? RING_TICKS : SUSPECT_TICKS))
 		return;
@@ -150,7 +202,7 @@ static void peer_tick(struct riovc_core *core, struct riovc_peer *peer)
 	if (peer->rings >= rings_max)
 		riovc_peer_lost(core, peer);
 	else
-		list_add_tail(&peer->bell, &core->bells);
+		enqueue(core, peer, &core->own_bells);
 }
 
 void riovc_peers_tick(struct riovc_core *core)
@@ -181,14 +233,14 @@ static void each_peer(struct riovc_core *core,
 static void ring_if_present(struct riovc_core *core, struct riovc_peer *peer)
 {
 	if (peer->present)
-		ring(core, peer);
+		ring(core, peer, &core->own_bells);
 }
 
 /* An id that was only ever named may be a device that wants no doorbell. */
 static void ring_if_met(struct riovc_core *core, struct riovc_peer *peer)
 {
 	if (peer->met)
-		ring(core, peer);
+		ring(core, peer, &core->own_bells);
 }
 
 /* Have every peer say HELLO, if it is still there. */
@@ -233,7 +285,7 @@ void riovc_peer_doorbell(struct riovc_core *core, u16 source, u32 mailbox)
 	/* A node rings only while a mailbox is open, and says which. */
 	if (mailbox == core->config.mailbox) {
 		riovc_peer_heard(core, peer);
-		riovc_notify_peer(core, peer, RIOVC_FRAME_HELLO, 0, 0);
+		riovc_notify_peer(core, peer, RIOVC_FRAME_HELLO, 0, 0, NULL);
 	} else {
 		riovc_drop(core, NULL, RIOVC_DROP_RX_WRONG_MAILBOX);
 		if (peer->present)

@@ -180,9 +180,16 @@ void riovc_place_run(struct riovc_core *core)
 	}
 }
 
+/* Nobody is charged for it any more, so only what an engine has goes on. */
 void riovc_placer_stop(struct placer *placer)
 {
+	struct place_job *job;
+
 	list_del_init(&placer->node);
+	for (job = placer->jobs; job < placer->jobs + JOBS; job++)
+		if (!list_empty(&job->dma.node))
+			riovc_lane_cancel(placer->core, &job->dma,
+					  RIOVC_DMA_GONE);
 }
 
 bool riovc_placer_idle(const struct placer *placer)
@@ -213,8 +220,9 @@ int riovc_placer_create(struct attachment *attachment, u32 slots,
 	env_unlock(&endpoint->core->lock, flags);
 	if (!lane)
 		return -ENOMEM;
-	placer = env_zalloc(sizeof(*placer) +
-			    entries * sizeof(placer->frames[0]));
+	attachment->region.overhead = sizeof(*placer) +
+				      entries * sizeof(placer->frames[0]);
+	placer = env_zalloc(attachment->region.overhead);
 	if (!placer)
 		return -ENOMEM;
 	error = riovc_dma_get(endpoint->core, &endpoint->why);
@@ -234,6 +242,7 @@ int riovc_placer_create(struct attachment *attachment, u32 slots,
 		struct place_job *job = &placer->jobs[i];
 
 		job->placer = placer;
+		INIT_LIST_HEAD(&job->dma.node);
 		job->dma.endpoint = endpoint;
 		job->dma.pieces = job->pieces;
 		job->dma.destid = destid;

@@ -159,9 +159,27 @@ static bool deliver(const struct riovc_binding *binding,
 	return true;
 }
 
-void riovc_deliver_bell(const struct riovc_binding *binding, bool urgent)
+/*
+ * A stranger can cause a REQUEST or a BELL, and a second says no more than one
+ * that is still unread. So repeats leave half of the ring to other frames.
+ */
+static bool may_prompt(struct riovc_binding *binding)
 {
-	struct riovc_desc *desc = reserve(binding->endpoint);
+	const struct riovc_endpoint *endpoint = binding->endpoint;
+	const struct ring_cursor *rx = &endpoint->rx;
+	const u32 held = rx->own - READ_ONCE(endpoint->shared->rx.consumer);
+
+	if (held >= rx->entries / 2 && rx->own - binding->prompt < held)
+		return false;
+	binding->prompt = rx->own + 1;
+	return true;
+}
+
+void riovc_deliver_bell(struct riovc_binding *binding, bool urgent)
+{
+	struct riovc_desc *desc = may_prompt(binding) ?
+					  reserve(binding->endpoint) :
+					  NULL;
 
 	if (!desc)
 		return;
@@ -195,6 +213,8 @@ static void receive_request(struct riovc_core *core,
 
 	if (!binding)
 		riovc_drop(core, NULL, RIOVC_DROP_RX_UNKNOWN_NAME);
+	else if (!may_prompt(binding))
+		riovc_drop(core, binding->endpoint, RIOVC_DROP_RX_RING_FULL);
 	else if (deliver(binding, control))
 		binding->peer = control->peer;
 }
@@ -210,10 +230,10 @@ static bool is_for(const struct riovc_binding *binding,
 }
 
 static void answer(struct riovc_core *core, const struct control *control,
-		   u8 type)
+		   u8 type, u16 *charge)
 {
 	riovc_notify_peer(core, control->peer, type, control->source_token,
-			  control->token);
+			  control->token, charge);
 }
 
 static void count_placed(struct riovc_binding *binding,
@@ -271,13 +291,15 @@ static void receive_by_token(struct riovc_core *core,
 			   known ? RIOVC_DROP_RX_WRONG_PEER :
 				   RIOVC_DROP_RX_UNKNOWN_TOKEN);
 		if (control->type < RIOVC_FRAME_DRIVER && !control->name)
-			answer(core, control, RIOVC_FRAME_GONE);
+			answer(core, control, RIOVC_FRAME_GONE,
+			       &control->peer->notices);
 		return;
 	}
 
 	/* A process that is busy or stopped is not dead, so we answer. */
 	if (control->type == RIOVC_FRAME_PROBE) {
-		answer(core, control, RIOVC_FRAME_ALIVE);
+		answer(core, control, RIOVC_FRAME_ALIVE,
+		       &binding->endpoint->user->notices);
 	} else if (control->type == RIOVC_FRAME_REPLY) {
 		/* Connect only if the process learns of it. */
 		if (deliver(binding, control))
@@ -304,7 +326,7 @@ static void dispatch(struct riovc_core *core, const struct control *control)
 			return;
 		riovc_peer_heard(core, control->peer);
 		for (i = 0; i < BYE_COPIES; i++)
-			answer(core, control, RIOVC_FRAME_BYE);
+			answer(core, control, RIOVC_FRAME_BYE, NULL);
 		return;
 	}
 
@@ -315,7 +337,7 @@ static void dispatch(struct riovc_core *core, const struct control *control)
 		break;
 	case RIOVC_FRAME_RECALL:
 		if (!riovc_token_may_write(core, control->token))
-			answer(core, control, RIOVC_FRAME_RECALLED);
+			answer(core, control, RIOVC_FRAME_RECALLED, NULL);
 		break;
 	case RIOVC_FRAME_RECALLED:
 		riovc_landings_recalled(core, control->peer, control->token,

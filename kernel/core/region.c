@@ -9,7 +9,9 @@ static bool leads_to_peer(const struct region *region)
 
 static u32 charge_of(const struct region *region)
 {
-	return region->memory && !leads_to_peer(region) ? region->size : 0;
+	const bool ours = region->memory && !leads_to_peer(region);
+
+	return region->overhead + (ours ? region->size : 0);
 }
 
 static int make_room(struct riovc_endpoint *endpoint)
@@ -49,6 +51,8 @@ int riovc_region_add(struct riovc_endpoint *endpoint, struct region *region,
 	unsigned long flags;
 	int error = riovc_check_quota(endpoint, charge_of(region));
 
+	if (!error)
+		error = riovc_check_region_share(endpoint);
 	if (!error)
 		error = make_room(endpoint);
 	if (error)

@@ -14,6 +14,7 @@ struct region {
 	struct riovc_memory *memory;
 	u32 offset;
 	u32 size;
+	u32 overhead; /* bytes of the driver's own, where its user chose how many */
 	/*
 	 * The process has released it or closed its file, and can no longer
 	 * reach the memory. The endpoint may be freed when this returns.
@@ -22,8 +23,8 @@ struct region {
 };
 
 /*
- * Give @region, whose last four fields are set, a handle, and expose it. Memory
- * of this node's counts against the user's quota.
+ * Give @region, whose fields from @memory on are set, a handle, and expose it.
+ * Memory of this node's counts against the user's quota.
  */
 int riovc_region_add(struct riovc_endpoint *endpoint, struct region *region,
 		     struct riovc_region *result);

@@ -14,6 +14,10 @@
 #define SEND_BUDGET 1024
 /* Of that budget, since the host waits some microseconds between doorbells. */
 #define BELL_COST 64
+/* What one turn may spend on descriptors that put nothing in its message. */
+#define IDLE_COST_MAX 64
+/* How many of a user's endpoints take turns at a time. The others stand. */
+#define USER_SEATS 4
 #define DATA_FLAGS (RIOVC_DESC_MORE | RIOVC_DESC_ACK | RIOVC_DESC_PLACE)
 
 struct message {
@@ -96,38 +100,6 @@ void riovc_send_placed(const struct riovc_binding *binding,
 	}
 	riovc_slots_submit(core, binding->peer, message.length);
 	riovc_peer_sent(core, binding->peer);
-}
-
-/* Queue a frame of the driver's own; riovc_transmit() sends it. */
-void riovc_notify_peer(struct riovc_core *core, struct riovc_peer *peer,
-		       u8 type, u32 token, u32 source_token)
-{
-	if (core->notice_tail - core->notice_head == NOTICE_ENTRIES) {
-		riovc_drop(core, NULL, RIOVC_DROP_TX_NOTICE_OVERFLOW);
-		return;
-	}
-	core->notices[core->notice_tail++ % NOTICE_ENTRIES] =
-		(struct riovc_notice){ .peer = peer,
-				       .type = type,
-				       .token = token,
-				       .source_token = source_token,
-				       .generation = peer->generation };
-}
-
-static void send_notices(struct riovc_core *core)
-{
-	while (core->notice_head != core->notice_tail &&
-	       riovc_slots_free(core)) {
-		const struct riovc_notice *notice =
-			&core->notices[core->notice_head++ % NOTICE_ENTRIES];
-
-		if (!notice->peer->present) {
-			riovc_drop(core, NULL, RIOVC_DROP_TX_PEER_ABSENT);
-			continue;
-		}
-		riovc_slots_submit(core, notice->peer,
-				   riovc_write_notice(core, notice));
-	}
 }
 
 static u32 ack_size(const struct riovc_desc *desc)
@@ -220,7 +192,7 @@ static struct riovc_binding *admit(struct riovc_endpoint *endpoint,
 	if (!binding->peer->present) {
 		riovc_drop(core, endpoint, RIOVC_DROP_TX_PEER_ABSENT);
 		endpoint->missed = true;
-		riovc_peer_wanted(core, binding->peer);
+		riovc_peer_wanted(core, binding->peer, &endpoint->user->bells);
 		return NULL;
 	}
 	return binding;
@@ -293,14 +265,21 @@ static inline bool has_frames(struct riovc_endpoint *endpoint)
 	return tx->own != tx->other;
 }
 
+static int cost_of(const struct riovc_desc *desc)
+{
+	return desc->type == RIOVC_FRAME_BELL ? BELL_COST : 1;
+}
+
 /* Returns false if the next frame's peer has had its share of the slots. */
 static bool send_message(struct riovc_endpoint *endpoint, int *budget)
 {
 	struct riovc_core *core = endpoint->core;
 	struct ring_cursor *tx = &endpoint->tx;
 	struct message message = {};
+	int idle_cost = 0;
 
-	while (*budget > 0 && has_frames(endpoint)) {
+	while (*budget > 0 && idle_cost < IDLE_COST_MAX &&
+	       has_frames(endpoint)) {
 		struct riovc_desc desc =
 			endpoint->tx_ring[tx->own & (tx->entries - 1)];
 		struct riovc_binding *binding;
@@ -314,10 +293,9 @@ static bool send_message(struct riovc_endpoint *endpoint, int *budget)
 			break;
 		}
 		WRITE_ONCE(tx->own, tx->own + 1);
-		--*budget;
+		*budget -= cost_of(&desc);
 		if (!binding) {
-			if (desc.type == RIOVC_FRAME_BELL)
-				*budget -= BELL_COST - 1;
+			idle_cost += cost_of(&desc);
 			continue;
 		}
 
@@ -340,6 +318,32 @@ static bool send_message(struct riovc_endpoint *endpoint, int *budget)
 	return true;
 }
 
+/* Go to the end of the line. So a user gains little by opening more files. */
+static void line_up(struct riovc_endpoint *endpoint)
+{
+	struct riovc_user *user = endpoint->user;
+
+	endpoint->seated = user->seated < USER_SEATS;
+	user->seated += endpoint->seated;
+	list_move_tail(&endpoint->sending, endpoint->seated ?
+						   &endpoint->core->senders :
+						   &user->standing);
+}
+
+void riovc_stop_sending(struct riovc_endpoint *endpoint)
+{
+	struct riovc_user *user = endpoint->user;
+
+	list_del_init(&endpoint->sending);
+	if (!endpoint->seated)
+		return;
+	endpoint->seated = false;
+	user->seated--;
+	if (!list_empty(&user->standing))
+		line_up(list_first_entry(&user->standing, struct riovc_endpoint,
+					 sending));
+}
+
 static void serve(struct riovc_endpoint *endpoint, int *budget)
 {
 	struct riovc_shared *shared = endpoint->shared;
@@ -358,12 +362,16 @@ static void serve(struct riovc_endpoint *endpoint, int *budget)
 
 	if (drained && !has_frames(endpoint)) {
 		if (!list_empty(&endpoint->sending))
-			list_del_init(&endpoint->sending);
+			riovc_stop_sending(endpoint);
 		return;
 	}
 	WRITE_ONCE(shared->tx_idle, 0);
-	list_move_tail(&endpoint->sending,
-		       blocked ? &core->blocked : &core->senders);
+	if (blocked && endpoint->seated) {
+		list_move_tail(&endpoint->sending, &core->blocked);
+		return;
+	}
+	riovc_stop_sending(endpoint);
+	line_up(endpoint);
 }
 
 static bool has_backlog(const struct riovc_core *core)
@@ -377,7 +385,7 @@ static noinline void send_backlog(struct riovc_core *core)
 {
 	int budget = SEND_BUDGET;
 
-	send_notices(core);
+	riovc_notices_send(core);
 	/* Before the senders can take every slot, and after they have queued. */
 	riovc_place_run(core);
 	while (!list_empty(&core->senders) && !core->stopped &&
@@ -412,7 +420,7 @@ static void start_sending(struct riovc_endpoint *endpoint)
 	if (!has_backlog(core) && riovc_slots_free(core))
 		serve(endpoint, &budget);
 	else
-		list_add_tail(&endpoint->sending, &core->senders);
+		line_up(endpoint);
 }
 
 int riovc_endpoint_kick(struct riovc_endpoint *endpoint)

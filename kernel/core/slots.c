@@ -66,19 +66,39 @@ void riovc_slots_submit(struct riovc_core *core, struct riovc_peer *peer,
 		core->slots.nudges = 0;
 }
 
-/* Have the endpoints that wait for a peer's share look again. */
+void riovc_slots_submit_notice(struct riovc_core *core,
+			       const struct riovc_notice *notice)
+{
+	struct riovc_slots *slots = &core->slots;
+
+	if (!submit(core, notice->peer, riovc_write_notice(core, notice)))
+		return;
+	slots->is_notice[(slots->queued - 1) % OUTBOUND_ENTRIES] = true;
+	slots->notices++;
+	slots->nudges = 0;
+}
+
+/*
+ * Have the endpoints that wait for a peer's share look again. They missed their
+ * turn, so they go first: else those behind them could take each slot it frees.
+ */
 void riovc_slots_unblock(struct riovc_core *core)
 {
 	while (!list_empty(&core->blocked))
-		list_move_tail(core->blocked.next, &core->senders);
+		list_move(core->blocked.prev, &core->senders);
 }
 
 static void complete_slots(struct riovc_core *core, u32 count)
 {
 	struct riovc_slots *slots = &core->slots;
 
-	while (count--)
-		slots->peer[slots->completed++ % OUTBOUND_ENTRIES]->in_flight--;
+	while (count--) {
+		const u32 slot = slots->completed++ % OUTBOUND_ENTRIES;
+
+		slots->peer[slot]->in_flight--;
+		slots->notices -= slots->is_notice[slot];
+		slots->is_notice[slot] = false;
+	}
 	slots->stalled_ticks = 0;
 	slots->reopen_wanted = false;
 	if (!list_empty(&core->blocked))

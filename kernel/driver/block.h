@@ -16,7 +16,8 @@ struct riovc_extent {
 
 /* A process's memory, pinned and mapped for the mport. */
 struct riovc_pin {
-	struct mm_struct *mm; /* charged for @page_count */
+	struct mm_struct *mm; /* shows @page_count */
+	struct user_struct *user; /* charged for it; NULL with CAP_IPC_LOCK */
 	struct page **pages;
 	unsigned long page_count;
 	enum dma_data_direction direction;

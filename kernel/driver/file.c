@@ -6,10 +6,23 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
+#include <linux/user_namespace.h>
 
 #include "kernel/driver/compat.h"
 #include "kernel/driver/device.h"
 #include "kernel/driver/file.h"
+
+/* Whoever makes a user namespace can be any of its users, so they count as one. */
+static u32 namespace_owner(void)
+{
+	const struct user_namespace *ns;
+	kuid_t owner = GLOBAL_ROOT_UID;
+
+	for (ns = current_user_ns(); ns->parent; ns = ns->parent)
+		if (!uid_eq(ns->owner, GLOBAL_ROOT_UID))
+			owner = ns->owner;
+	return from_kuid(&init_user_ns, owner);
+}
 
 static int open_endpoint(struct riovc_file *file)
 {
@@ -19,6 +32,7 @@ static int open_endpoint(struct riovc_file *file)
 		.pid = task_tgid_nr(current),
 		.uid = from_kuid(&init_user_ns, current_euid()),
 		.privileged = ns_capable_noaudit(&init_user_ns, CAP_SYS_RAWIO),
+		.owner = namespace_owner(),
 	};
 	int error;
 

@@ -5,24 +5,45 @@
  * Mapping and unmapping must not: they would copy a stale bounce buffer back.
  */
 #include <linux/capability.h>
+#include <linux/cred.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/user.h>
 #include <linux/slab.h>
 
 #include "kernel/driver/block.h"
 
 #define PIN_GFP (GFP_KERNEL_ACCOUNT | __GFP_NOWARN)
 
-static bool charge(unsigned long pages)
+/* To the user, as io_uring does: a limit for each process ends at fork(). */
+static bool charge(struct riovc_pin *pin)
 {
-	const u64 total = atomic64_add_return(pages, &current->mm->pinned_vm);
+	const unsigned long limit = rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
+	struct user_struct *user = current_user();
 
-	if (total <= rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT ||
-	    capable(CAP_IPC_LOCK))
-		return true;
-	atomic64_sub(pages, &current->mm->pinned_vm);
-	return false;
+	if (!capable(CAP_IPC_LOCK)) {
+		if (atomic_long_add_return(pin->page_count, &user->locked_vm) >
+		    limit) {
+			atomic_long_sub(pin->page_count, &user->locked_vm);
+			return false;
+		}
+		pin->user = get_uid(user);
+	}
+	pin->mm = current->mm;
+	mmgrab(pin->mm);
+	atomic64_add(pin->page_count, &pin->mm->pinned_vm);
+	return true;
+}
+
+static void uncharge(struct riovc_pin *pin)
+{
+	atomic64_sub(pin->page_count, &pin->mm->pinned_vm);
+	mmdrop(pin->mm);
+	if (!pin->user)
+		return;
+	atomic_long_sub(pin->page_count, &pin->user->locked_vm);
+	free_uid(pin->user);
 }
 
 static int pin_all(struct riovc_pin *pin, unsigned long start,
@@ -143,8 +164,8 @@ int riovc_pin(struct riovc_device *device, struct riovc_block *block,
 	}
 	pin->direction = memory->read_only ? DMA_TO_DEVICE : DMA_BIDIRECTIONAL;
 	pin->page_count = DIV_ROUND_UP(skip + memory->size, PAGE_SIZE);
-	if (!charge(pin->page_count)) {
-		*why = "registered memory counts against RLIMIT_MEMLOCK; raise `ulimit -l`";
+	if (!charge(pin)) {
+		*why = "all of a user's registered memory counts against RLIMIT_MEMLOCK; raise `ulimit -l`";
 		return -ENOMEM;
 	}
 
@@ -163,8 +184,6 @@ int riovc_pin(struct riovc_device *device, struct riovc_block *block,
 		*why = "the memory cannot be mapped for the mport; if it needs bounce buffers, boot with a larger swiotlb=";
 		goto unpin;
 	}
-	pin->mm = current->mm;
-	mmgrab(pin->mm);
 	return 0;
 
 unpin:
@@ -172,7 +191,7 @@ unpin:
 free_list:
 	kvfree(pin->pages);
 uncharge:
-	atomic64_sub(pin->page_count, &current->mm->pinned_vm);
+	uncharge(pin);
 	return error;
 }
 
@@ -183,6 +202,5 @@ void riovc_unpin(struct riovc_device *device, struct riovc_block *block)
 	unmap_extents(device, block);
 	unpin_user_pages_dirty_lock(pin->pages, pin->page_count, pin->dirty);
 	kvfree(pin->pages);
-	atomic64_sub(pin->page_count, &pin->mm->pinned_vm);
-	mmdrop(pin->mm);
+	uncharge(pin);
 }

@@ -7,6 +7,7 @@
 #include <riovc/riovc.h>
 
 #include "selftests/support/harness.h"
+#include "selftests/support/require.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
@@ -16,30 +17,12 @@
 #define leaked() 0
 #endif
 
-/* An assertion for helpers, threads and children, which the harness has not. */
-#define REQUIRE(condition)                                                    \
-	do {                                                                  \
-		if (!(condition)) {                                           \
-			fprintf(stderr, "# %s:%d: not %s (last error: %s)\n", \
-				__FILE__, __LINE__, #condition,               \
-				riovc_last_error());                          \
-			abort();                                              \
-		}                                                             \
-	} while (0)
-
 static inline bool error_says(const char *text)
 {
 	if (strstr(riovc_last_error(), text))
 		return true;
 	fprintf(stderr, "# the error is: %s\n", riovc_last_error());
 	return false;
-}
-
-static inline u32 test_seed(void)
-{
-	const char *seed = getenv("RIOVC_SEED");
-
-	return seed ? strtoul(seed, NULL, 0) : 1;
 }
 
 static inline u32 next_random(u32 *state)
