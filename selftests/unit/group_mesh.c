@@ -83,6 +83,48 @@ VIRTUAL_TEST(group, five_share_a_full_link_by_dma_and_mailbox)
 	EXPECT_LE(70, flood(self->party, RIOVC_SEGMENT_MIN));
 }
 
+/* Of 5000 messages, long after the start. */
+static u32 least_share_in_the_long_run(struct party *party)
+{
+	struct player *players = party->players;
+	u32 least = U32_MAX;
+
+	for (u32 i = 1; i < 6; i++) {
+		script(&players[i], MEMBER(0), PARTY_QUOTA_MAX,
+		       RIOVC_SEGMENT_MIN);
+		players[i].shortest = RIOVC_SEGMENT_MIN;
+		players[i].zero_copy = true;
+	}
+	party_start(party);
+	REQUIRE(player_reach(players, 10000));
+	memset(players->received_from, 0, sizeof(players->received_from));
+	REQUIRE(player_reach(players, 15000));
+	for (u32 i = 1; i < 6; i++)
+		least = min_t(u32, least, players->received_from[i]);
+	return least;
+}
+
+/*
+ * If a batch by DMA made the link seem faster than it is, rounds would end before
+ * the mailbox senders had had their share. Only some orders of starting show it.
+ */
+VIRTUAL_TEST(group, dma_does_not_starve_the_mailbox)
+{
+	static char seed[] = "RIOVC_SEED=0";
+
+	ASSERT_EQ(0, putenv(seed));
+	self->heap = heap_bytes();
+	for (char digit = '1'; digit <= '6'; digit++) {
+		seed[strlen(seed) - 1] = digit;
+		if (self->party)
+			party_destroy(self->party);
+		PARTY(.count = 6, .per_switch = 2, .slow = MEMBER(0),
+		      .freescale = MEMBER(4) | MEMBER(5), .gentle = true);
+		EXPECT_LE(1000 - 2 * WINDOW,
+			  least_share_in_the_long_run(self->party));
+	}
+}
+
 VIRTUAL_TEST(group, a_sender_with_little_to_say_slows_nobody)
 {
 	struct player *players = PARTY(.count = 3, .gentle = true);
