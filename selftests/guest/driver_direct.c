@@ -9,7 +9,6 @@
  * riovc-only: debug a_large_window_comes_from_cma_aligned
  * riovc-only: debug any_allocation_for_a_region_may_fail
  */
-#include <linux/capability.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -32,33 +31,10 @@
 #define RESERVED (256 * MIB)
 #define ADDRESS 0x340000000ULL
 
-static long pinned_pages(void)
-{
-	write_file("/proc/sys/vm/stat_refresh", "1");
-	return read_number("/proc/vmstat", "nr_foll_pin_acquired") -
-	       read_number("/proc/vmstat", "nr_foll_pin_released");
-}
-
 static u8 *anonymous(size_t size)
 {
 	return mmap(NULL, size, PROT_READ | PROT_WRITE,
 		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-}
-
-static u32 windows_in_use(u32 mport)
-{
-	struct model_request request = { .command = MODEL_SHOW_NODE,
-					 .index = mport };
-
-	if (ask_fabric(&request))
-		return U32_MAX;
-	return request.node.inbound_windows + request.node.outbound_windows;
-}
-
-static bool nothing_is_held(void)
-{
-	return read_number("/sys/module/riovc/refcnt", "") == 0 &&
-	       pinned_pages() == 0;
 }
 
 /* Each test is a process, whose exit closes what it opened. */

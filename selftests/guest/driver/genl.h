@@ -171,26 +171,63 @@ static inline int genl_run(const struct genl_message *request,
 	return error;
 }
 
+static inline int genl_describe(struct genl_result *family)
+{
+	struct genl_message request = {
+		.header = { .nlmsg_len = NLMSG_LENGTH(GENL_HDRLEN),
+			    .nlmsg_type = GENL_ID_CTRL,
+			    .nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK },
+		.genl = { .cmd = CTRL_CMD_GETFAMILY, .version = 1 },
+	};
+
+	genl_put(&request, CTRL_ATTR_FAMILY_NAME, RIOVC_FAMILY_NAME,
+		 sizeof(RIOVC_FAMILY_NAME));
+	return genl_run(&request, family);
+}
+
 /* Start a request to the family. @flags is NLM_F_DUMP or NLM_F_ACK. */
 static inline void genl_start(struct genl_message *request, u8 command,
 			      u16 flags)
 {
 	struct genl_result family;
 
+	genl_describe(&family);
 	*request = (struct genl_message){
 		.header = { .nlmsg_len = NLMSG_LENGTH(GENL_HDRLEN),
-			    .nlmsg_type = GENL_ID_CTRL,
-			    .nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK },
-		.genl = { .cmd = CTRL_CMD_GETFAMILY, .version = 1 },
+			    .nlmsg_type = genl_value(&family,
+						     CTRL_ATTR_FAMILY_ID),
+			    .nlmsg_flags = NLM_F_REQUEST | flags },
+		.genl = { .cmd = command, .version = 1 },
 	};
-	genl_put(request, CTRL_ATTR_FAMILY_NAME, RIOVC_FAMILY_NAME,
-		 sizeof(RIOVC_FAMILY_NAME));
-	genl_run(request, &family);
+}
 
-	request->header.nlmsg_len = NLMSG_LENGTH(GENL_HDRLEN);
-	request->header.nlmsg_type = genl_value(&family, CTRL_ATTR_FAMILY_ID);
-	request->header.nlmsg_flags = NLM_F_REQUEST | flags;
-	request->genl.cmd = command;
+/* Have the socket @fd join the family's first multicast group. */
+static inline int genl_join(int fd)
+{
+	struct genl_result family;
+	const struct nlattr *group;
+	const int error = genl_describe(&family);
+	int id;
+
+	if (error)
+		return error;
+	group = genl_find(&family, CTRL_ATTR_MCAST_GROUPS) + 1;
+	id = genl_number(genl_search(group + 1, group->nla_len - NLA_HDRLEN,
+				     CTRL_ATTR_MCAST_GRP_ID));
+	if (setsockopt(fd, SOL_NETLINK, NETLINK_ADD_MEMBERSHIP, &id,
+		       sizeof(id)))
+		return -errno;
+	return 0;
+}
+
+/* Join it, and leave again. */
+static inline int genl_join_events(void)
+{
+	const int fd = socket(AF_NETLINK, SOCK_RAW, NETLINK_GENERIC);
+	const int error = genl_join(fd);
+
+	close(fd);
+	return error;
 }
 
 /* Dump the objects of one mport, or with -1 of all. */

@@ -108,41 +108,17 @@ TEST(a_hold_keeps_the_core_off)
 	riovc_mport_close(host);
 }
 
-static int join_events(void)
-{
-	const int fd = socket(AF_NETLINK, SOCK_RAW, NETLINK_GENERIC);
-	struct genl_message request;
-	struct genl_result family;
-	const struct nlattr *group;
-	int id, error;
-
-	genl_start(&request, CTRL_CMD_GETFAMILY, NLM_F_ACK);
-	request.header.nlmsg_type = GENL_ID_CTRL;
-	genl_put(&request, CTRL_ATTR_FAMILY_NAME, RIOVC_FAMILY_NAME,
-		 sizeof(RIOVC_FAMILY_NAME));
-	genl_run(&request, &family);
-	group = genl_find(&family, CTRL_ATTR_MCAST_GROUPS) + 1;
-	id = genl_number(genl_search(group + 1, group->nla_len - NLA_HDRLEN,
-				     CTRL_ATTR_MCAST_GRP_ID));
-	error = setsockopt(fd, SOL_NETLINK, NETLINK_ADD_MEMBERSHIP, &id,
-			   sizeof(id)) ?
-			-errno :
-			0;
-	close(fd);
-	return error;
-}
-
 TEST(netlink_keeps_captures_from_ordinary_users)
 {
 	struct genl_message request;
 	struct genl_result result;
 
 	EXPECT_LT(0, genl_count(RIOVC_CMD_EVENT_GET, TSI721));
-	EXPECT_EQ(0, join_events());
+	EXPECT_EQ(0, genl_join_events());
 
 	ASSERT_EQ(0, seteuid(NOBODY_UID));
 	EXPECT_EQ(-EPERM, genl_count(RIOVC_CMD_EVENT_GET, TSI721));
-	EXPECT_EQ(-EPERM, join_events());
+	EXPECT_EQ(-EPERM, genl_join_events());
 	for (int command = RIOVC_CMD_SNAPSHOT_GET;
 	     command <= RIOVC_CMD_EVENT_GET; command++) {
 		genl_start(&request, command, NLM_F_ACK);

@@ -124,6 +124,17 @@ static inline int raw_open(struct raw *raw, unsigned int mport)
 	return raw->fd < 0 ? -errno : 0;
 }
 
+static inline void raw_adopt(struct raw *raw, u8 *map)
+{
+	const struct riovc_setup *setup = &raw->setup;
+
+	raw->shared = (void *)map;
+	raw->tx = (void *)(map + setup->tx_offset);
+	raw->rx = (void *)(map + setup->rx_offset);
+	raw->fill = (void *)(map + setup->fill_offset);
+	raw->pool = map + setup->pool_offset;
+}
+
 static inline int raw_set_up(struct raw *raw)
 {
 	const struct riovc_setup *setup = &raw->setup;
@@ -136,11 +147,7 @@ static inline int raw_set_up(struct raw *raw)
 		   raw->fd, 0);
 	if (map == MAP_FAILED)
 		return -errno;
-	raw->shared = (void *)map;
-	raw->tx = (void *)(map + setup->tx_offset);
-	raw->rx = (void *)(map + setup->rx_offset);
-	raw->fill = (void *)(map + setup->fill_offset);
-	raw->pool = map + setup->pool_offset;
+	raw_adopt(raw, map);
 	return 0;
 }
 

@@ -1,19 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Part of driver_direct.c: privilege, grants and limits. */
 
-static bool drop_capability(unsigned int capability)
-{
-	struct __user_cap_header_struct header = {
-		.version = _LINUX_CAPABILITY_VERSION_3
-	};
-	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3];
-
-	if (syscall(SYS_capget, &header, data))
-		return false;
-	data[0].effective &= ~(1U << capability);
-	return !syscall(SYS_capset, &header, data);
-}
-
 DIRECT_TEST(pins_count_against_the_limit_on_locked_memory)
 {
 	const struct rlimit limit = { 16 * PAGE, 16 * PAGE };

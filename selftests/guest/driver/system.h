@@ -3,6 +3,8 @@
 #ifndef SELFTESTS_GUEST_DRIVER_SYSTEM_H
 #define SELFTESTS_GUEST_DRIVER_SYSTEM_H
 
+#include <linux/capability.h>
+
 #include "selftests/guest/driver/raw.h"
 #include "selftests/guest/intree_modules.h"
 #include "sim/model/control.h"
@@ -71,6 +73,42 @@ static inline long read_number(const char *path, const char *label)
 			number = strtol(line + strlen(label), NULL, 10);
 	fclose(file);
 	return number;
+}
+
+static inline long pinned_pages(void)
+{
+	write_file("/proc/sys/vm/stat_refresh", "1");
+	return read_number("/proc/vmstat", "nr_foll_pin_acquired") -
+	       read_number("/proc/vmstat", "nr_foll_pin_released");
+}
+
+static inline u32 windows_in_use(u32 mport)
+{
+	struct model_request request = { .command = MODEL_SHOW_NODE,
+					 .index = mport };
+
+	if (ask_fabric(&request))
+		return U32_MAX;
+	return request.node.inbound_windows + request.node.outbound_windows;
+}
+
+static inline bool nothing_is_held(void)
+{
+	return read_number("/sys/module/riovc/refcnt", "") == 0 &&
+	       pinned_pages() == 0;
+}
+
+static inline bool drop_capability(unsigned int capability)
+{
+	struct __user_cap_header_struct header = {
+		.version = _LINUX_CAPABILITY_VERSION_3
+	};
+	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3];
+
+	if (syscall(SYS_capget, &header, data))
+		return false;
+	data[0].effective &= ~(1U << capability);
+	return !syscall(SYS_capset, &header, data);
 }
 
 static inline bool allow_starving(void)
