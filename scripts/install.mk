@@ -62,6 +62,10 @@ install-data: install-manual
 	install -D -m 644 kernel/driver/riovc.sysusers $(DESTDIR)$(SYSUSERSDIR)/riovc.conf
 	$(call install_files,$(DATADIR)/riovc,tools/monitor/riovc.lua)
 	$(call install_files,$(WIRESHARKDIR),tools/monitor/riovc.lua)
+	$(call install_files,$(DATADIR)/riovc/board-check,tools/board-check/*.sh)
+	install -m 755 -t $(DESTDIR)$(DATADIR)/riovc/board-check tools/board-check/riovc-board-check
+	install -d $(DESTDIR)$(BINDIR)
+	ln -sfr $(DESTDIR)$(DATADIR)/riovc/board-check/riovc-board-check $(DESTDIR)$(BINDIR)
 	$(call install_files,$(DOCDIR),README.md)
 	$(call install_files,$(DOCDIR)/docs,docs/*.md docs/*.svg)
 	$(call install_files,$(DOCDIR)/docs/netlink,docs/netlink/*.yaml)

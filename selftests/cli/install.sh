@@ -12,6 +12,7 @@ prefix=$tap_dir/prefix
 installs() {
 	make -s -C "$top" install PREFIX="$prefix"
 	cmp "$top/tools/monitor/riovc.lua" "$prefix/share/riovc/riovc.lua"
+	"$prefix/bin/riovc-board-check" --help | grep 'Checks: *link'
 }
 
 headers_stand_alone() {
