@@ -29,7 +29,7 @@ PROGRAMS := $(addprefix $(BUILD)/$(if $(SYSTEM_PREFIX),obj,bin)/,rioctl riovcd)
 
 DRIVER_SOURCES := Kbuild dkms.conf \
 	$(wildcard $(patsubst %,%/*.[ch],kernel/core kernel/driver kernel/driver/probes \
-		include/common include/uapi))
+		include/common include/trace/events include/uapi))
 
 # directory, files
 install_files = install -D -m 644 -t $(DESTDIR)$(1) $(2)
