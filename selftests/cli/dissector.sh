@@ -8,10 +8,6 @@
 # shellcheck source=selftests/cli/tshark.sh
 . selftests/cli/tshark.sh
 
-unhex() {
-	tr -d ' \n' | tr a-f A-F | basenc -d --base16
-}
-
 sample_hex=$tap_dir/sample.hex
 sample=$tap_dir/sample.pcap
 sed 's/#.*//' selftests/samples/capture-v1.hex >"$sample_hex"

@@ -102,6 +102,11 @@ in_state() {
 	[[ $(rioctl -j -n "$1" vc show "$2") == *"\"state\":\"$3\""* ]]
 }
 
+# unhex: hex, with spaces and comments, as bytes.
+unhex() {
+	sed 's/#.*//' | tr -d ' \n' | tr a-f A-F | basenc -d --base16
+}
+
 has_size() {
 	(($(stat -c %s "$2") == $1))
 }
