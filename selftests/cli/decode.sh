@@ -171,6 +171,11 @@ dumps() {
 		00000000: 0006 8000 0c00 0000 6162 6364 6566 3031  ........abcdef01
 		00000010: 3233                                     23
 	END
+	json '.data == "61626364656630313a"' decode packet --cut <<-END
+		00000000: 0006 8000 0c00 0000 6162 6364 6566 3031  ........abcdef01
+		00000010: 3a                                       :
+	END
+	json '.data == "1122334404"' decode packet --cut <<<$'00000000 11223344\n04'
 	od -x bytes | refuses 'byte order' packet
 	head -c 64 /dev/zero | od -tx1 | refuses 'line 2: .*-v' packet
 }

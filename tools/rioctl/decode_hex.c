@@ -63,7 +63,10 @@ static bool starts_line(const struct hex_groups *groups, size_t index)
 	return !index || groups->all[index].line != groups->all[index - 1].line;
 }
 
-/* Whether each line's first number counts the bytes of the lines before it. */
+/*
+ * Whether each line's first number counts the bytes of the lines before it. A
+ * column of addresses never gets narrower.
+ */
 static bool lines_count_up(const struct hex_groups *groups, unsigned int base)
 {
 	const struct hex_group *all = groups->all;
@@ -74,7 +77,8 @@ static bool lines_count_up(const struct hex_groups *groups, unsigned int base)
 	for (size_t i = 1; i < groups->count; i++) {
 		if (!starts_line(groups, i))
 			expected += all[i].count / 2;
-		else if (value_of(&all[i], base) != expected)
+		else if (all[i].count < all->count ||
+			 value_of(&all[i], base) != expected)
 			return false;
 	}
 	return true;

@@ -186,11 +186,26 @@ static bool at_sign(const struct scanner *scanner)
 	       (!scanner->groups->count || strchr(BLANKS, at[-1]));
 }
 
+/* Whether @text is all that the group which was just read shows as. */
+static bool shows_group(const struct scanner *scanner, const char *text)
+{
+	struct hex_groups groups = *scanner->groups;
+	const struct hex_group *group = &groups.all[groups.count++];
+	const struct scanner tail = { .groups = &groups,
+				      .at = text,
+				      .line_first = scanner->line_first };
+
+	return group->count > 1 && hex_group_byte(group, 2) == *text &&
+	       at_ascii_column(&tail);
+}
+
 /* A dump's last group is no label, though its text may start with = or :. */
 static bool ends_row(const struct scanner *scanner, const char *after)
 {
-	return after && scanner->groups->count > scanner->line_first &&
-	       strspn(after, BLANKS) > 1;
+	const size_t gap = after ? strspn(after, BLANKS) : 0;
+
+	return gap > 1 && (scanner->groups->count > scanner->line_first ||
+			   shows_group(scanner, after + gap));
 }
 
 static int scan_item(struct scanner *scanner)
