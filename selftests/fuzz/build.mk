@@ -24,5 +24,5 @@ FUZZING := -O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined \
 	-fno-sanitize-coverage=stack-depth -Wno-missing-field-initializers
 
 $(eval $(call flavour,$(BUILD)/fuzz,clang,$(FUZZING),$(FUZZED),\
-	-fsanitize=fuzzer -no-pie $(ALL_LIBS)))
+	-fsanitize=fuzzer -no-pie -Xlinker --wrap=arena_alloc $(ALL_LIBS)))
 $(BUILD)/fuzz/obj/internal.a: $(call objects,$(BUILD)/asan,$(UNGUIDING))

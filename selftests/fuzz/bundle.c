@@ -177,7 +177,15 @@ static struct json_object *pick_item(struct json_object *record,
 	return copy;
 }
 
-/* The rules go by registers above all, so the ways to those are favoured. */
+/* The rules go by registers above all, and then by how the ports are joined. */
+static u32 weight_of(const struct member *member)
+{
+	if (member->kind == MEMBER_REGISTERS || !strcmp(member->key, "ports") ||
+	    !strcmp(member->key, "snapshot"))
+		return 16;
+	return member->members || member->kind == MEMBER_OPTIONAL ? 4 : 1;
+}
+
 static const struct member *pick_member(const struct member *members,
 					unsigned int *seed)
 {
@@ -185,13 +193,7 @@ static const struct member *pick_member(const struct member *members,
 	u32 total = 0;
 
 	for (const struct member *member = members; member->key; member++) {
-		const u32 weight =
-			member->kind == MEMBER_REGISTERS ||
-					!strcmp(member->key, "ports") ||
-					!strcmp(member->key, "snapshot") ?
-				24 :
-			member->members ? 4 :
-					  1;
+		const u32 weight = weight_of(member);
 
 		total += weight;
 		if (fuzz_random(seed, total) < weight)
@@ -210,6 +212,14 @@ static void change_leaf(struct json_object *record, const struct member *member,
 		json_object_object_add(
 			record, key,
 			json_object_new_boolean(fuzz_random(seed, 2)));
+		break;
+	case MEMBER_OPTIONAL:
+		if (fuzz_random(seed, 4))
+			json_object_object_add(
+				record, key,
+				json_object_new_uint64(fuzz_random(seed, 8)));
+		else
+			change_number(record, key, member->size, seed);
 		break;
 	case MEMBER_SIGHT:
 		name = sight_name(fuzz_random(seed, SIGHT_WRONG_PART + 1));

@@ -13,6 +13,7 @@
 #include "selftests/fuzz/support/scene.h"
 
 #define HISTORY 8
+#define DESCS_CHECKED 32
 #define STEPS_MAX 64
 #define BODY_WORDS_MAX 24
 /* Enough for a handshake, or a message and its ACK. */
@@ -268,6 +269,23 @@ static void scribble(struct recipe *recipe, const struct riovc_group *group)
 			   1);
 }
 
+/* ASan sees no bounds within shared memory, so look at the latest descriptors. */
+static void check_ring(const struct riovc_channel *channel)
+{
+	const struct endpoint *endpoint = channel ? channel->flow.endpoint :
+						    NULL;
+
+	for (u32 back = 1; endpoint && back <= DESCS_CHECKED; back++) {
+		const u32 index = endpoint->shared->rx.producer - back;
+		const struct riovc_desc *desc =
+			&endpoint->receive_ring[index % RECEIVE_ENTRIES];
+
+		INVARIANT(desc->length <= (desc->type == RIOVC_FRAME_DATA ?
+						   RIOVC_PAYLOAD_MAX :
+						   RIOVC_BODY_MAX));
+	}
+}
+
 static void run(u64 duration)
 {
 	const u64 until = virtual_now(scene.rig) + duration;
@@ -277,6 +295,9 @@ static void run(u64 duration)
 			edit(meddler.recipe);
 		meddler.holding = false;
 	}
+	for (u32 i = 0; i < SCENE_ENDS; i++)
+		for (u32 lane = 0; lane < scene.lanes; lane++)
+			check_ring(end_channel(&scene.ends[i], lane));
 }
 
 static void step(struct recipe *recipe)

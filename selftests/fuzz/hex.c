@@ -133,7 +133,9 @@ static void dump_row(FILE *dump, const struct dump_style *style,
 	}
 	if (style->text)
 		fprintf(dump, "  %s%s%s", style->text, text, style->text);
-	fputc('\n', dump);
+	/* Rows of bare words can count up just as a dump's addresses do. */
+	if (style->address || style->group == 1)
+		fputc('\n', dump);
 }
 
 /* Whatever the bytes spell in a dump's ASCII column, none is misread. */

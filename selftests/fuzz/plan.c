@@ -5,6 +5,7 @@
  * Plans: read, looked up in, compiled, loaded by the model, and checked offline.
  */
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,6 +17,10 @@
 
 #define SOURCE "input"
 #define CLASH ": the id "
+
+/* Most of a corpus is refused, so half of the changes go on from this. */
+static u8 last_good[4096];
+static size_t last_good_size;
 
 static bool is_refused(int status, const struct plan_error *error)
 {
@@ -135,6 +140,10 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 			INVARIANT(check_offline(data, size) != STATUS_DONE);
 		return 0;
 	}
+	if (size <= sizeof(last_good)) {
+		memcpy(last_good, data, size);
+		last_good_size = size;
+	}
 	check_lookups(plan);
 	check_image(plan, false);
 	check_image(plan, true);
@@ -170,6 +179,15 @@ static struct span pick_span(const u8 *data, size_t size, bool (*within)(u8),
 	return (struct span){ start, end - start };
 }
 
+/* About as many as a switch has ports, or next to a power of two. */
+static u64 pick_number(unsigned int *seed)
+{
+	const u64 power = 1ULL << fuzz_random(seed, 64);
+
+	return fuzz_random(seed, 2) ? fuzz_random(seed, 26) :
+				      power - 1 + fuzz_random(seed, 3);
+}
+
 /* Few changes of single bytes leave YAML, so most are of words and lines. */
 size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t room,
 			       unsigned int seed)
@@ -179,9 +197,17 @@ size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t room,
 	struct span to, from;
 	u8 *piece;
 
+	if (last_good_size <= room && fuzz_random(&seed, 2)) {
+		size = last_good_size;
+		memcpy(data, last_good, size);
+	}
 	if (!size || way < 2)
 		return LLVMFuzzerMutate(data, size, room);
 	to = pick_span(data, size, within, &seed);
+	for (int tries = 32;
+	     way == 7 && tries && !(to.length && isdigit(data[to.start]));
+	     tries--)
+		to = pick_span(data, size, within, &seed);
 	from = way < 6 ? pick_span(data, size, within, &seed) : to;
 	piece = memcpy(must(malloc(from.length + 32)), data + from.start,
 		       from.length);
@@ -194,10 +220,8 @@ size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t room,
 		from.length = LLVMFuzzerMutate(piece, from.length,
 					       from.length + 32);
 	} else if (way == 7) {
-		const u64 power = 1ULL << fuzz_random(&seed, size % 2 ? 64 : 5);
-
-		from.length = sprintf((char *)piece, "%llu",
-				      power - 1ULL + fuzz_random(&seed, 3));
+		from.length = sprintf((char *)piece, "%" PRIu64,
+				      pick_number(&seed));
 	}
 
 	if (size - to.length + from.length <= room) {

@@ -93,6 +93,10 @@ static void check_message(const struct riovc_buf *message)
 		if (riovc_buf_size(part))
 			free(fuzz_copy(riovc_buf_data(part),
 				       riovc_buf_size(part)));
+		/* A pool is one mapping, so ASan does not know its clusters. */
+		if (riovc_buf_size(part) && part->cluster->pool)
+			INVARIANT(riovc_buf_size(part) <=
+				  cluster_size(part->cluster->size_class));
 		length += riovc_buf_size(part);
 	}
 	INVARIANT(length == riovc_buf_length(message) && length <= MESSAGE_MAX);
