@@ -195,7 +195,7 @@ static bool shows_group(const struct scanner *scanner, const char *text)
 				      .at = text,
 				      .line_first = scanner->line_first };
 
-	return group->count > 1 && hex_group_byte(group, 2) == *text &&
+	return group->count > 1 && hex_group_byte(group, 2) == (u8)*text &&
 	       at_ascii_column(&tail);
 }
 
