@@ -142,7 +142,8 @@ void riovc_context_free(struct riovc_context *context)
 	if (!context)
 		return;
 	background_stop(context);
-	groups_free(context);
+	if (context->free_groups)
+		context->free_groups(context);
 
 	list_for_each_entry(channel, &context->channels.all, node)
 		direct_stop(channel);

@@ -76,6 +76,10 @@ struct riovc_context {
 	struct background background;
 	struct descriptor descriptor;
 	struct agents agents;
+
+	/* From the layers above, once they are used. */
+	void (*free_groups)(struct riovc_context *context);
+	void (*transmit_bonds)(struct engine *engine);
 };
 
 static inline struct riovc_context *context_of(
@@ -122,15 +126,6 @@ bool context_has_ports(const struct riovc_context *context);
 void context_cond_init(pthread_cond_t *cond);
 void context_sleep(struct riovc_context *context, pthread_cond_t *cond,
 		   u64 until);
-
-/* lib/group/handle.c */
-void groups_free(struct riovc_context *context);
-
-/* lib/bond */
-void bonds_transmit(struct engine *engine);
-/* For a trunk, of which some figures are its lanes'. False for the others. */
-bool bond_lanes_stat(const struct riovc_channel *trunk, enum riovc_stat stat,
-		     s64 *value);
 
 /* handle.c */
 int channel_check_open(const struct riovc_context *context, const char *name,

@@ -189,7 +189,7 @@ int64_t riovc_stat(struct riovc_channel *channel, enum riovc_stat stat)
 	s64 value;
 
 	context_enter(context_of(channel), RIOVC_NOWAIT);
-	if (!channel->trunk || !bond_lanes_stat(channel, stat, &value))
+	if (!channel->trunk || !channel->trunk->stat(channel, stat, &value))
 		value = channel_stat_of(channel, stat);
 	context_leave(context_of(channel));
 	return value;

@@ -82,7 +82,8 @@ static noinline void transmit_widely(struct riovc_context *context)
 
 	/* A port that fails meanwhile leaves its bonds more to do. */
 	do {
-		bonds_transmit(&context->engine);
+		if (context->transmit_bonds)
+			context->transmit_bonds(&context->engine);
 		for (i = 0; i < context->port_count; i++)
 			transmit_on(context, i);
 	} while (!list_empty(&context->engine.trunks));

@@ -121,10 +121,15 @@ static inline void bond_kick(struct bond *bond)
 	flow_has_data(&bond->trunk.flow);
 }
 
+/* handle.c */
+bool bond_lanes_stat(const struct riovc_channel *trunk, enum riovc_stat stat,
+		     s64 *value);
+
 /* session.c */
 extern const struct trunk_ops bond_trunk_ops;
 extern const struct lane_ops bond_lane_ops;
 void bond_begin(struct bond *bond);
+void bonds_transmit(struct engine *engine);
 void lane_has_news(struct timer *news);
 void lane_ask(struct lane *lane);
 /* Reset the trunk, if nothing is left of its connection. */

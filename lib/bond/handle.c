@@ -96,6 +96,7 @@ static int create(struct riovc_context *context, const char *name,
 		goto remove_round;
 
 	context->wide = true;
+	context->transmit_bonds = bonds_transmit;
 	bond->early_mask = slots - 1;
 	bond->trunk.trunk = &bond_trunk_ops;
 	flow_attach_trunk(&bond->trunk.flow, context->endpoints[first->port],

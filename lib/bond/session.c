@@ -312,7 +312,11 @@ static void unbind(struct riovc_channel *trunk)
 	list_del_init(&bond->link.turn);
 }
 
-const struct trunk_ops bond_trunk_ops = { .rebind = rebind, .unbind = unbind };
+const struct trunk_ops bond_trunk_ops = {
+	.rebind = rebind,
+	.unbind = unbind,
+	.stat = bond_lanes_stat,
+};
 
 static void serve(struct bond *bond)
 {

@@ -113,6 +113,9 @@ struct trunk_ops {
 	/* In place of flow_rebind() and flow_unbind(). */
 	void (*rebind)(struct riovc_channel *trunk);
 	void (*unbind)(struct riovc_channel *trunk);
+	/* Some figures are its lanes'. Returns false for the others. */
+	bool (*stat)(const struct riovc_channel *trunk, enum riovc_stat stat,
+		     s64 *value);
 };
 
 struct lane_ops {

@@ -77,7 +77,7 @@ static void group_free(struct riovc_group *group)
 	free(group);
 }
 
-void groups_free(struct riovc_context *context)
+static void free_groups(struct riovc_context *context)
 {
 	struct riovc_group *group, *next;
 
@@ -140,6 +140,7 @@ static int group_new(struct riovc_context *context, const char *name,
 	group->proxy.set = &context->channels;
 	INIT_LIST_HEAD(&group->proxy.signalled);
 	list_add_tail(&group->node, &context->groups);
+	context->free_groups = free_groups;
 	*result = group;
 	return 0;
 }

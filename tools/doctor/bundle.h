@@ -3,7 +3,7 @@
 #ifndef RIOVC_DOCTOR_BUNDLE_H
 #define RIOVC_DOCTOR_BUNDLE_H
 
-#include "tools/rioctl/survey.h"
+#include "tools/common/survey.h"
 
 #define BUNDLE_FORMAT "riovc-doctor-bundle"
 #define BUNDLE_VERSION 1

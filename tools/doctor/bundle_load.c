@@ -9,10 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tools/common/message.h"
 #include "tools/doctor/bundle.h"
 #include "tools/doctor/evidence.h"
 #include "tools/doctor/schema.h"
-#include "tools/rioctl/message.h"
 
 #define BYTES_MAX ((size_t)BUNDLE_MIB_MAX << 20)
 #define UTF8_BOM "\xef\xbb\xbf"

@@ -77,7 +77,8 @@ char *channel_where(const struct evidence *evidence,
 	return format_text("%s:%s", mport->port->device, channel->name);
 }
 
-char *quoted(const char *text)
+/* As one word for a shell. */
+static char *quoted(const char *text)
 {
 	char *word, *end;
 

@@ -25,9 +25,6 @@ char *peer_name(const struct evidence *evidence, s32 id);
 char *channel_where(const struct evidence *evidence,
 		    const struct seen_channel *channel);
 
-/* As one word for a shell. */
-char *quoted(const char *text);
-
 /*
  * Commands to paste. @verb is such as "link set". @operand is quoted, and may
  * be NULL. The options are not, and start with a space.

@@ -195,8 +195,8 @@ static int new_context(struct channel_end *end, struct riovc_options *options)
 					 options);
 }
 
-void channel_init(struct channel_end *end, const char *name,
-		  const char *counterpart)
+void channel_end_init(struct channel_end *end, const char *name,
+		      const char *counterpart)
 {
 	*end = (struct channel_end){
 		.name = name,
@@ -206,9 +206,9 @@ void channel_init(struct channel_end *end, const char *name,
 	};
 }
 
-int channel_start(struct channel_end *end,
-		  int (*attach)(struct channel_end *end,
-				struct riovc_options *options))
+int channel_end_start(struct channel_end *end,
+		      int (*attach)(struct channel_end *end,
+				    struct riovc_options *options))
 {
 	struct riovc_options *options;
 	int error = riovc_options_new(&options);
@@ -264,25 +264,25 @@ static int open_towards(struct channel_end *end, const char *peer)
 			STATUS_USAGE,
 			"the peer is this mport, %s; choose the local end with -n",
 			target.local->name);
-	return channel_start(end, attach_channel);
+	return channel_end_start(end, attach_channel);
 }
 
-int channel_open(struct channel_end *end, const char *name, const char *peer,
-		 const char *counterpart)
+int channel_end_open(struct channel_end *end, const char *name,
+		     const char *peer, const char *counterpart)
 {
-	channel_init(end, name, counterpart);
+	channel_end_init(end, name, counterpart);
 	return open_towards(end, peer);
 }
 
-int channel_open_steered(struct channel_end *end, const char *name,
-			 const char *peer, const char *counterpart)
+int channel_end_open_steered(struct channel_end *end, const char *name,
+			     const char *peer, const char *counterpart)
 {
-	channel_init(end, name, counterpart);
+	channel_end_init(end, name, counterpart);
 	end->steered = !peer;
 	return open_towards(end, peer);
 }
 
-void channel_free(struct channel_end *end)
+void channel_end_free(struct channel_end *end)
 {
 	riovc_context_free(end->context);
 }

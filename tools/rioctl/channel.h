@@ -39,24 +39,24 @@ extern const struct setting channel_settings[];
 
 int channel_check_name(const char *name);
 /* On the chosen mport. With no @peer, the plan's entry for @name decides. */
-int channel_open(struct channel_end *end, const char *name, const char *peer,
-		 const char *counterpart);
+int channel_end_open(struct channel_end *end, const char *name,
+		     const char *peer, const char *counterpart);
 /* The same, but with no @peer the HOST decides, and the plan until it does. */
-int channel_open_steered(struct channel_end *end, const char *name,
-			 const char *peer, const char *counterpart);
+int channel_end_open_steered(struct channel_end *end, const char *name,
+			     const char *peer, const char *counterpart);
 /*
- * For an end that is no single channel: channel_init(), and then have @attach
+ * For an end that is no single channel: channel_end_init(), and then have @attach
  * open something in the new context. That returns 0 or a negative errno.
  */
-void channel_init(struct channel_end *end, const char *name,
-		  const char *counterpart);
+void channel_end_init(struct channel_end *end, const char *name,
+		      const char *counterpart);
 /* Between the two: take the window of the plan's entry, unless one was given. */
 void channel_take_planned_window(struct channel_end *end);
-int channel_start(struct channel_end *end,
-		  int (*attach)(struct channel_end *end,
-				struct riovc_options *options));
+int channel_end_start(struct channel_end *end,
+		      int (*attach)(struct channel_end *end,
+				    struct riovc_options *options));
 /* Unless the channel was shut down, the peer takes this for a crash. */
-void channel_free(struct channel_end *end);
+void channel_end_free(struct channel_end *end);
 
 /* For a name that differs from @entry's only in letter case. */
 int channel_refuse_spelling(const struct plan_channel *entry);

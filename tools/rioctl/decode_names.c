@@ -13,7 +13,8 @@
 #define ANY_NUMBER '#'
 #define TYPOS_MAX 2
 
-const struct reg *reg_get(size_t index)
+/* NULL past the last. */
+static const struct reg *reg_get(size_t index)
 {
 	static const struct reg *const tables[] = { common_regs, serial_regs,
 						    error_regs, vendor_regs };

@@ -57,8 +57,6 @@ extern const struct reg vendor_regs[];
 char *reg_duration(double seconds);
 char *reg_duration_range(double least, double most);
 
-/* NULL past the last. */
-const struct reg *reg_get(size_t index);
 /* *@identity is the part's or 0, and becomes TI's for one of its names. */
 int reg_find(const char *name, u32 *identity, const struct reg **reg);
 /* The name that leads the others, for the caller to free. */

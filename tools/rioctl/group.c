@@ -144,9 +144,9 @@ int group_open(struct transfer *transfer, const char *name, const char *named)
 		status = parse_named(membership, named);
 	if (status)
 		return status;
-	channel_init(&transfer->end, membership->entry->name,
-		     transfer->sending ? "group recv" : "group send");
-	return channel_start(&transfer->end, attach);
+	channel_end_init(&transfer->end, membership->entry->name,
+			 transfer->sending ? "group recv" : "group send");
+	return channel_end_start(&transfer->end, attach);
 }
 
 const char *group_label(struct membership *membership, u64 set)

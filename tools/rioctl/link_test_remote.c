@@ -84,12 +84,12 @@ static void *echo_thread(void *channel)
 int remote_serve(const char *peer)
 {
 	struct channel_end end;
-	int status = channel_open(&end, CHANNEL, peer, "link test");
+	int status = channel_end_open(&end, CHANNEL, peer, "link test");
 
 	if (status)
 		return status;
 	status = channel_wait(&end) ?: library_status(echo(end.channel));
-	channel_free(&end);
+	channel_end_free(&end);
 	return status;
 }
 
@@ -100,7 +100,7 @@ static int start_echo(struct remote *remote, const struct local_mport *far)
 	int status;
 
 	target.local = far;
-	status = channel_open(&remote->far_end, CHANNEL, id, "link test");
+	status = channel_end_open(&remote->far_end, CHANNEL, id, "link test");
 	target.local = near;
 	free(id);
 	if (status)
@@ -109,7 +109,7 @@ static int start_echo(struct remote *remote, const struct local_mport *far)
 					  remote->far_end.channel);
 	if (remote->echoing)
 		return STATUS_DONE;
-	channel_free(&remote->far_end);
+	channel_end_free(&remote->far_end);
 	return complain(STATUS_FAILED, "cannot start a thread for %s",
 			far->name);
 }
@@ -127,8 +127,8 @@ static int open_channel(struct remote *remote, const struct local_mport *far)
 		return complain(STATUS_FAILED,
 				"%s has no id; use 'rioctl mport set --id'",
 				target.local->name);
-	status = channel_open(&remote->end, CHANNEL, remote->peer.name,
-			      "link test --serve");
+	status = channel_end_open(&remote->end, CHANNEL, remote->peer.name,
+				  "link test --serve");
 	if (status) {
 		remote->end.context = NULL;
 		return status;
@@ -188,13 +188,13 @@ void remote_close(struct remote *remote)
 		if (remote->end.connected)
 			riovc_shutdown(remote->end.channel,
 				       channel_peer_timeout());
-		channel_free(&remote->end);
+		channel_end_free(&remote->end);
 	}
 	if (remote->echoing) {
 		/* Over a broken link, it has not heard of the end. */
 		WRITE_ONCE(stop_echo, true);
 		pthread_join(remote->echoer, NULL);
-		channel_free(&remote->far_end);
+		channel_end_free(&remote->far_end);
 	}
 	riovc_raw_close(remote->peer.raw);
 	riovc_raw_close(remote->server);

@@ -236,12 +236,13 @@ static int converse(const struct test *test, struct run *run)
 static int run_client(const struct test *test)
 {
 	struct run run = {};
-	int status = channel_open(&run.end, channel_name, peer, "perf serve");
+	int status = channel_end_open(&run.end, channel_name, peer,
+				      "perf serve");
 
 	if (status)
 		return status;
 	status = channel_wait(&run.end) ?: converse(test, &run);
-	channel_free(&run.end);
+	channel_end_free(&run.end);
 	free(run.samples);
 	return status;
 }

@@ -90,11 +90,11 @@ static int serve(struct channel_end *end)
 int perf_serve(const char *name, const char *peer)
 {
 	struct channel_end end;
-	int status = channel_open(&end, name, peer, "perf lat|bw");
+	int status = channel_end_open(&end, name, peer, "perf lat|bw");
 
 	if (status)
 		return status;
 	status = serve(&end);
-	channel_free(&end);
+	channel_end_free(&end);
 	return status;
 }

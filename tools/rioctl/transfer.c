@@ -222,7 +222,7 @@ int transfer_run(struct transfer *transfer, const char *name, const char *peer,
 	transfer->carrier->update(transfer);
 	if (summary || progress)
 		log_report(transfer, status ? "failed" : "done");
-	channel_free(&transfer->end);
+	channel_end_free(&transfer->end);
 
 	/* A shell stops its script only if the signal is what ended us. */
 	if (fatal_signal && status) {

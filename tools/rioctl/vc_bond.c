@@ -205,13 +205,14 @@ static int open_end(struct transfer *transfer, const char *name,
 
 	if (!vc_bonded)
 		return complain(STATUS_USAGE, "--spare needs --bond");
-	channel_init(end, name,
-		     transfer->sending ? "vc recv --bond" : "vc send --bond");
+	channel_end_init(end, name,
+			 transfer->sending ? "vc recv --bond" :
+					     "vc send --bond");
 	status = find_links(name, peer) ?: mark_spares() ?: check_mports();
 	if (status)
 		return status;
 	channel_take_planned_window(end);
-	status = channel_start(end, attach);
+	status = channel_end_start(end, attach);
 	snprintf(end->peer_label, sizeof(end->peer_label), "the board %s",
 		 links->far->board);
 	return status;

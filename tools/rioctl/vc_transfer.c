@@ -7,8 +7,9 @@
 static int open_end(struct transfer *transfer, const char *name,
 		    const char *peer)
 {
-	return channel_open_steered(&transfer->end, name, peer,
-				    transfer->sending ? "vc recv" : "vc send");
+	return channel_end_open_steered(&transfer->end, name, peer,
+					transfer->sending ? "vc recv" :
+							    "vc send");
 }
 
 static int check_peer(struct transfer *transfer)

@@ -45,11 +45,6 @@ static inline int area_release(const struct raw *raw, const struct area *area)
 	return raw_call(raw, RIOVC_IOC_RELEASE, &region);
 }
 
-static inline int area_unmap(const struct area *area)
-{
-	return munmap(area->data, area->region.size) ? -errno : 0;
-}
-
 static inline int area_buffer(const struct raw *raw, struct area *area,
 			      u32 size)
 {
