@@ -29,13 +29,16 @@ MISSING := $(shell for name in $(LIBRARY_NEEDS) $(TOOL_NEEDS); do \
 ifneq ($(MISSING),)
 $(error pkg-config cannot find $(MISSING)$(if $(SYSROOT), in $(SYSROOT)); see docs/install.md)
 endif
+# A sysroot's own /usr/include must keep its place, or two C libraries' headers mix.
+NEEDED_FLAGS := $(filter-out -I%/usr/include, \
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARY_NEEDS) $(TOOL_NEEDS)))
 
 SONAME := libriovc.so.1
 WARNINGS := -Wall -Wextra $(WERROR) -Wno-unused-parameter -Wmissing-prototypes \
 	-Wstrict-prototypes -Wformat=2 -Wvla
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -Iinclude \
 	-DRIOVC_VERSION=\"$(VERSION)\" \
-	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARY_NEEDS) $(TOOL_NEEDS)))
+	$(patsubst -I%,-isystem %,$(NEEDED_FLAGS))
 LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARY_NEEDS)) -pthread
 TOOL_LIBS := $(shell $(PKG_CONFIG) --libs $(TOOL_NEEDS)) -lm
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \

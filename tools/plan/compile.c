@@ -118,7 +118,7 @@ static void put_row(struct compiler *compiler, u32 node, u32 first)
 
 static bool is_too_large(const struct compiler *compiler)
 {
-	return ftell(compiler->out) > IMAGE_SIZE_MAX;
+	return ftello(compiler->out) > IMAGE_SIZE_MAX;
 }
 
 /* @planned marks the rows that hold an id of the plan. No other is asked for. */
