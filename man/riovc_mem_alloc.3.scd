@@ -89,8 +89,8 @@ The calls of type _int_ return 0, or a negative errno.
 	The handle has 4096 pieces.
 
 *-ENOMEM*
-	There is no such contiguous memory, or pinning would pass
-	*RLIMIT_MEMLOCK*.
+	There is no such contiguous memory, or pinning would take the user's
+	processes together past *RLIMIT_MEMLOCK*.
 
 *-ENOSPC*
 	The mport's windows are used up.
