@@ -16,6 +16,7 @@
 #define MBLK_LOST 0x10 /* is to be sent again */
 #define MBLK_HELD 0x20 /* starts a message that the application has */
 #define MBLK_LOAN 0x40 /* is its owner's one message outside the pool */
+#define MBLK_RESENT 0x80
 
 /* One frame's payload. The public API calls it a buffer, or a segment. */
 struct riovc_buf {

@@ -22,6 +22,12 @@
 #define WARY_FRAMES 1024
 /* Unless that brings nothing, as when the peer's pool is exhausted. */
 #define FRUITLESS_MAX 4
+/*
+ * Of the frames whose repair was lost too, an ACK brings only so many more. A
+ * peer that is short of clusters takes one frame of each round, and would else
+ * be sent a whole window for it.
+ */
+#define REPEATS_MAX 16
 
 void sender_init(struct sender *sender)
 {
@@ -117,7 +123,7 @@ static struct riovc_buf *next_lost(struct riovc_channel *channel)
 				outlet_lost(channel);
 			else
 				sender->mailbox_losses++;
-			frame->flags &= MBLK_MORE;
+			frame->flags = (frame->flags & MBLK_MORE) | MBLK_RESENT;
 			frame->order = ++sender->order;
 			channel->stats[RIOVC_STAT_RETRANSMITS]++;
 			return frame;
@@ -357,6 +363,7 @@ static void find_losses(struct riovc_channel *channel,
 	struct sender *sender = &channel->sender;
 	bool found = false, suspect = flags & ACK_DAMAGED;
 	struct riovc_buf *frame;
+	u32 repeats = 0;
 
 	weigh_map(sender, ack, evidence);
 	list_for_each_entry(frame, &sender->flight, node) {
@@ -367,6 +374,9 @@ static void find_losses(struct riovc_channel *channel,
 		if (in_map(ack, index)) {
 			frame->flags &= ~MBLK_LOST;
 		} else if (is_lost(channel, frame, evidence)) {
+			if (frame->flags & MBLK_RESENT &&
+			    ++repeats > REPEATS_MAX)
+				continue;
 			frame->flags |= MBLK_LOST;
 			found = true;
 		} else if (is_suspect(channel, frame, evidence)) {
