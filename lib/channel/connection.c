@@ -325,6 +325,9 @@ void connection_shut_down(struct riovc_channel *channel)
 noinline void connection_finish(struct riovc_channel *channel)
 {
 	cut_review(channel);
+	/* Nobody will read them, and the cut may need their clusters. */
+	if (channel->close_wanted && channel->cut.begun)
+		mblk_put_queue(&channel->receiver.ready);
 	if (channel->close_wanted && !close_must_wait(channel))
 		connection_shut_down(channel);
 	if (!channel->close_seen || channel->ended)

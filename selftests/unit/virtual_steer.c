@@ -137,6 +137,26 @@ VIRTUAL_TEST(steered, a_close_delivers_what_a_move_has_kept)
 	EXPECT_EQ(0, OLD->tenure->count);
 }
 
+VIRTUAL_TEST(steered, a_close_in_a_move_outlasts_an_exhausted_pool)
+{
+	virtual_kill(STAYS->process);
+	STAYS->process = talker_process(self->rig, node(STAYS->id), MIB, 0);
+	end_open(STAYS, RIOVC_PEER_ANY);
+	end_open(OLD, RIOVC_PEER_ANY);
+	take_side(OLD, &self->sides[1]);
+	tell(STAYS, (struct steer_order){ .kind = STEER_JOIN,
+					  .peer = OLD->id,
+					  .window = WINDOW_MAX });
+	self->sides[1].quota = 1000;
+	ASSERT_TRUE(comes_true(self,
+			       self->sides[1].sent == 1000 &&
+				       count_of(STAYS, RIOVC_STAT_DROPS_POOL)));
+
+	join(STAYS, NEW, false);
+	EXPECT_EQ(0, riovc_shutdown(STAYS->channel, 60000));
+	EXPECT_EQ(0, riovc_shutdown(OLD->channel, 60000));
+}
+
 VIRTUAL_TEST(steered, a_dead_old_end_counts_as_a_restart)
 {
 	uint64_t first, count;
