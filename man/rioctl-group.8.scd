@@ -99,12 +99,12 @@ A sender dies
 
 # EXAMPLES
 
+; test: shows=hello.hello
 ```
 rioctl group show
-rioctl -n pe1 group recv nav >copy1 &
-rioctl -n pe2 group recv nav >copy2 &
-rioctl -j -n host group send nav --stats <box.yaml
-wait && cmp copy1 copy2
+rioctl -n pe1 group recv nav &
+rioctl -n pe2 group recv nav &
+echo hello | rioctl -j -n host group send nav --stats
 ```
 
 # SEE ALSO

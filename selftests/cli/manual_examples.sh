@@ -4,13 +4,13 @@
 # The examples of the man pages work.
 #
 # Each block under EXAMPLES is a script, for a fresh simulation of box.yaml. It
-# and its background jobs must succeed. A comment "; test: MARK..." before it
-# changes that:
+# must succeed, and none of its jobs may complain. A comment "; test: MARK..."
+# before it changes that:
 #
 #   file=NAME	it is a file; NAME.c is compiled, and linked if it has main()
 #   bare	it needs no fabric, or starts its own
 #   cold	the fabric starts as at power-on
-#   daemons	its background jobs do not end
+#   daemons	its background jobs log, and are ended for it
 #   status=N	it exits so
 #   shows=REGEX	its output has this
 #   syntax	it needs an installation or a board, so it is only parsed
@@ -29,9 +29,7 @@ compile() {
 }
 
 run_block() {
-	local fabric=(rioctl sim run box.yaml --) status=0 shows='' marks mark
-	# shellcheck disable=SC2016 # the inner shell expands them
-	local ending='for job in $(jobs -p); do wait "$job"; done'
+	local fabric=(rioctl sim run box.yaml --) status=0 shows='' ending=wait marks mark
 
 	read -ra marks <"${1%.block}.marks"
 	for mark in "${marks[@]}"; do
@@ -51,6 +49,8 @@ run_block() {
 	expect "$status" '' timeout 240 "${fabric[@]}" \
 		bash -e -o pipefail -c "$(<"$1")"$'\n'"$ending" >stdout
 	says "$shows" stdout
+	# Bash forgets the status of a job that has ended, but each failure complains.
+	[[ $ending != wait ]] || ! grep -E '^[a-z]+: ' stderr || fail "a command complained"
 }
 
 examples_work() {
