@@ -181,9 +181,9 @@ struct campaign {
 	for (struct seat *pos = (of)->seats; \
 	     pos < (of)->seats + (of)->seat_count; pos++)
 
-#define for_each_seat(pos, campaign)            \
-	for_each_circuit(its_circuit, campaign) \
-		for_each_seat_of(pos, its_circuit)
+#define for_each_seat(pos, campaign)                                    \
+	for (u32 index = 0; index < (campaign)->circuit_count; index++) \
+		for_each_seat_of(pos, &(campaign)->circuits[index])
 
 static inline u32 below(struct campaign *campaign, u32 limit)
 {

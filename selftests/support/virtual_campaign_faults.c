@@ -267,7 +267,7 @@ static void strike_seat(struct seat *seat)
 void faults_strike(struct campaign *campaign)
 {
 	/* The last three are deadly. */
-	static void (*const faults[])(struct campaign * campaign, u32 id) = {
+	static typeof(flap) *const faults[] = {
 		set_noise, set_quirks, flap,	reset_port,
 		stop,	   black_out,  restart, restart,
 	};

@@ -107,6 +107,7 @@ void ends_destroy(void);
 u32 ends_state_count(void);
 struct step end_step(u32 state, u32 input);
 struct view end_view(u32 state);
+bool input_is_reply(u32 input);
 /* Valid until the next call. */
 const char *input_name(u32 input);
 

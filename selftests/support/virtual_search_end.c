@@ -9,6 +9,7 @@
 #define FROZEN NSEC_PER_SEC
 /* Of a frame's bytes. The rest of a longer one is zero. */
 #define FRAME_HEAD 96
+#define HISTORY_MAX 1024
 
 struct frame {
 	u8 head[FRAME_HEAD];
@@ -333,16 +334,20 @@ static void rewind_end(struct end *end)
 
 static void replay(struct end *end, u32 number)
 {
-	const struct state *state = index_at(&lab.states, number);
+	u32 inputs[HISTORY_MAX], count = 0, at = number;
 
-	if (end->state == number)
-		return;
-	if (number == state->side) {
-		rewind_end(end);
-		return;
+	while (at != end->state && at != end->side) {
+		const struct state *state = index_at(&lab.states, at);
+
+		if (count == HISTORY_MAX)
+			virtual_fail(lab.rig, "an end's states have no end");
+		inputs[count++] = state->input;
+		at = state->parent;
 	}
-	replay(end, state->parent);
-	apply(end, state->input);
+	if (at != end->state)
+		rewind_end(end);
+	while (count--)
+		apply(end, inputs[count]);
 	end->state = number;
 }
 
@@ -410,6 +415,14 @@ struct view end_view(u32 state)
 u32 ends_state_count(void)
 {
 	return lab.states.count;
+}
+
+bool input_is_reply(u32 input)
+{
+	const struct frame *frame = index_at(&lab.frames, input - INPUT_FRAME);
+
+	return frame->head[0] & WIRE_CONTROL >> 8 &&
+	       frame->head[2] == RIOVC_FRAME_REPLY;
 }
 
 const char *input_name(u32 input)

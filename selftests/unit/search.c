@@ -33,7 +33,8 @@ struct way {
 struct world {
 	u32 ends[2];
 	struct way ways[2];
-	u32 deaths;
+	u16 deaths;
+	u16 ghosts; /* REPLYs that came late, after a death */
 };
 
 enum verb {
@@ -91,10 +92,13 @@ static void print_move(struct move move)
 
 static void print_path(u32 number)
 {
-	if (!number)
-		return;
-	print_path(node_at(number)->parent);
-	print_move(node_at(number)->move);
+	for (u32 depth = 1; depth <= node_at(number)->depth; depth++) {
+		const struct node *node = node_at(number);
+
+		while (node->depth != depth)
+			node = node_at(node->parent);
+		print_move(node->move);
+	}
 }
 
 static _Noreturn void found(const char *what, u32 number,
@@ -173,6 +177,9 @@ static const char *make_move(struct world *world, struct move move)
 		return NULL;
 	world->deaths += move.input == INPUT_RESTART ||
 			 move.input == INPUT_SILENCE;
+	/* It can tie an end to the dead, though that has answered the living. */
+	world->ghosts += move.verb == GETS_LATE && world->deaths &&
+			 input_is_reply(move.input);
 	return feed(world, move.side, move.input);
 }
 
@@ -183,7 +190,7 @@ static const char *broken_promise(const struct world *world, u32 side)
 
 	if (own.confirmed & ~other.arrived)
 		return "a loss that was never in doubt";
-	if (own.resets > world->deaths)
+	if (own.resets > world->deaths + world->ghosts)
 		return "a reset with no death";
 	if (own.drained && !world->deaths && own.read != BIT(other.sent) - 1)
 		return "an end of the stream before its last message";
@@ -354,27 +361,26 @@ FIXTURE_VARIANT(search)
 	struct scenario scenario;
 };
 
-FIXTURE_VARIANT_ADD(search, one_way){ { .window = 1,
-					.policy = RIOVC_ACK_HALF_QUEUE,
-					.messages = { 2, 0 },
-					.closes = { true, false } } };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(search, one_way) {
+	{ .window = 1, .policy = RIOVC_ACK_HALF_QUEUE, .messages = { 2, 0 }, .closes[0] = true }
+};
 
-FIXTURE_VARIANT_ADD(search, gaps){ { .window = 2,
-				     .policy = RIOVC_ACK_ADAPTIVE,
-				     .messages = { 3, 0 },
-				     .closes = { true, false } } };
+FIXTURE_VARIANT_ADD(search, gaps) {
+	{ .window = 2, .policy = RIOVC_ACK_ADAPTIVE, .messages = { 3, 0 }, .closes[0] = true }
+};
 
-FIXTURE_VARIANT_ADD(search, both_close){ { .window = 1,
-					   .policy = RIOVC_ACK_ADAPTIVE,
-					   .messages = { 1, 1 },
-					   .closes = { true, true } } };
+FIXTURE_VARIANT_ADD(search, both_close) {
+	{ .window = 1, .policy = RIOVC_ACK_ADAPTIVE, .messages = { 1, 1 },
+	  .closes = { true, true } }
+};
 
-FIXTURE_VARIANT_ADD(search, long_to_any_peer){ { .window = 1,
-						 .policy = RIOVC_ACK_ADAPTIVE,
-						 .messages = { 1, 0 },
-						 .closes = { true, false },
-						 .any_peer = true,
-						 .long_first = true } };
+FIXTURE_VARIANT_ADD(search, long_to_any_peer) {
+	{ .window = 1, .policy = RIOVC_ACK_ADAPTIVE, .messages = { 1, 0 }, .closes[0] = true,
+	  .any_peer = true, .long_first = true }
+};
+
+/* clang-format on */
 
 FIXTURE_SETUP(search)
 {
