@@ -42,7 +42,7 @@ make_root() {
 		"$suite" "$root" "${mirror:?apt has no source for $suite}"
 
 	as_root tee "$root/etc/apt/sources.list" <<<"$sources" >/dev/null
-	apt-config dump | sed -nE '/^Acquire::(Check-|https?::Proxy|Languages )/p' |
+	apt-config dump | sed -nE '/^Acquire::(Check-|https?::Proxy|Languages:: )/p' |
 		as_root tee "$root/etc/apt/apt.conf.d/50host" >/dev/null
 	# No package may start a service.
 	as_root install -m 755 /bin/false "$root/usr/sbin/policy-rc.d"
