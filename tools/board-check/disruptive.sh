@@ -9,6 +9,7 @@ readonly done_doorbell=0xf701 batch=24
 test_patterns() {
 	local errors
 
+	meet
 	if errors=$(query '.patterns | map("\(.pattern) \(.errors + .mismatches)")' \
 		link test "$peer" --method channel --bytes $((count * 1024))); then
 		result ok "errors by kind of data: $errors" "The ports count no error, with every kind armed."
@@ -19,15 +20,27 @@ test_patterns() {
 	fi
 }
 
+is_serving() {
+	[[ $(query '.channels | map(.name)' vc show link-test) ]] || has_ended "$1"
+}
+
+# It must be open first, or a tester on the same machine would serve itself.
 serve_patterns() {
-	rio link test "$peer" --serve >/dev/null
+	local server
+
+	rio link test "$peer" --serve >/dev/null &
+	server=$!
+	await is_serving "$server"
+	meet
+	wait "$server"
 }
 
 # A read, since a Freescale part gives any address to its default window.
 test_failed-dma() {
-	local began=$SECONDS
+	local began
 
 	if peer_has_window; then
+		began=$SECONDS
 		rio dma read "$peer" $((address + 0x10000)) 8 >/dev/null
 		case $? in
 		0) result differs "a read beside the window succeeded" "The other board answers there, so no failure was seen." ;;
