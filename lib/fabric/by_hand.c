@@ -8,10 +8,10 @@ struct listing {
 	struct riovc_route run; /* its device is NULL while there is none */
 };
 
-static struct device *switch_by_name(struct riovc_fabric *fabric,
-				     const char *name)
+static struct device *begin_at_switch(struct riovc_fabric *fabric,
+				      const char *name)
 {
-	struct device *sw = device_by_name(fabric, name);
+	struct device *sw = session_begin_at(fabric, name);
 
 	if (sw && !device_is_switch(sw))
 		fabric->error = fail(-ENOENT, "%s is not a switch",
@@ -76,13 +76,13 @@ int riovc_fabric_routes(struct riovc_fabric *fabric, const char *device,
 	bool used[ROUTE_BLOCKS];
 	struct device *sw;
 
-	session_begin(fabric);
 	if (device) {
-		sw = switch_by_name(fabric, device);
+		sw = begin_at_switch(fabric, device);
 		if (sw)
 			list_switch(fabric, sw, NULL, &listing);
 		return session_end(fabric);
 	}
+	session_begin(fabric);
 	blocks_in_use(fabric, used);
 	for_each_device(fabric, sw) {
 		if (sw->crossed)
@@ -121,10 +121,8 @@ static void change_way_back(struct riovc_fabric *fabric, struct device *sw,
 int riovc_fabric_set_route(struct riovc_fabric *fabric, const char *device,
 			   unsigned int id, int port)
 {
-	struct device *sw;
+	struct device *sw = begin_at_switch(fabric, device);
 
-	session_begin(fabric);
-	sw = switch_by_name(fabric, device);
 	if (sw)
 		fabric->error = check_entry(fabric, sw, id, port);
 	if (sw && !fabric->error && id == fabric->own_id)

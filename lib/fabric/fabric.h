@@ -265,6 +265,8 @@ void mask_associate(struct riovc_fabric *fabric, struct device *sw,
 
 /* session.c. A failure of the first is in fabric->error; the second must follow. */
 void session_begin(struct riovc_fabric *fabric);
+/* The same for one device; NULL, with the error set, if the scan finds none. */
+struct device *session_begin_at(struct riovc_fabric *fabric, const char *name);
 int session_end(struct riovc_fabric *fabric);
 /* Put back what is borrowed; and the same, and scan anew. */
 void session_restore(struct riovc_fabric *fabric);

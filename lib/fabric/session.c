@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What a scan borrows, from whom it waits for it, and how it gives it back. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include <riovc/raw.h>
@@ -220,6 +221,21 @@ void session_begin(struct riovc_fabric *fabric)
 	} while (fabric->error == -EBUSY && nap(fabric, NAP_MS));
 	fabric->held = !fabric->error;
 	scan_until_whole(fabric);
+}
+
+struct device *session_begin_at(struct riovc_fabric *fabric, const char *name)
+{
+	/* The caller may have it from the last scan, which this one frees. */
+	char *copy = strdup(name);
+	struct device *device = NULL;
+
+	session_begin(fabric);
+	if (copy)
+		device = device_by_name(fabric, copy);
+	else
+		fabric->error = fail_memory();
+	free(copy);
+	return device;
 }
 
 void session_rescan(struct riovc_fabric *fabric)

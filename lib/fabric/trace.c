@@ -517,10 +517,8 @@ int riovc_fabric_trace(struct riovc_fabric *fabric, const char *device,
 		       void *user)
 {
 	struct trace trace = { .fabric = fabric, .visit = visit, .user = user };
-	struct device *sender;
+	struct device *sender = session_begin_at(fabric, device);
 
-	session_begin(fabric);
-	sender = device_by_name(fabric, device);
 	if (sender && device_is_switch(sender))
 		fabric->error = fail(-ENOENT,
 				     "%s is a switch, and only endpoints send",
