@@ -101,8 +101,9 @@ static noinline struct cluster *search(struct pool *pool,
 
 		if (unlikely(used > pool->limit / 2))
 			break;
-		if (likely(*list) || (may_carve(pool, size_class) &&
-				      !carve(pool, size_class, list))) {
+		if (!*list && may_carve(pool, size_class))
+			pool->error = carve(pool, size_class, list);
+		if (likely(*list)) {
 			pool->used[use] = used;
 			return cluster_take(list, use);
 		}

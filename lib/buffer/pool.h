@@ -40,6 +40,7 @@ struct pool {
 	u32 backed;
 	u32 carved;
 	u32 carved_small;
+	int error; /* of the last attempt to grow */
 };
 
 static inline u32 cluster_size(unsigned int size_class)

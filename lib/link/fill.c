@@ -92,7 +92,7 @@ int fill_start(struct endpoint *endpoint, const u32 *clusters)
 	top_up(endpoint, mix);
 
 	/* The pool has said why it could not grow. */
-	return endpoint->fill[CLUSTER_LARGEST].count ? 0 : -EDQUOT;
+	return endpoint->fill[CLUSTER_LARGEST].count ? 0 : endpoint->pool.error;
 }
 
 /* Frames came faster than we took them, and found no cluster. */

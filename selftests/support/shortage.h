@@ -7,9 +7,12 @@
 #define RIOVC_SELFTESTS_SHORTAGE_H
 
 #include "selftests/support/check.h"
-#include "selftests/support/virtual_test.h"
 
-static struct {
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+size_t __sanitizer_get_current_allocated_bytes(void);
+
+/* A new thread allocates within the sanitizer, which cannot bear a failure. */
+static __thread struct {
 	u32 first; /* the number of the first allocation that fails */
 	u32 length;
 	u32 seen;
@@ -21,12 +24,8 @@ static struct {
 
 UNCHECKED static inline bool shortage_strikes(void)
 {
-	u32 number;
-
-	if (!shortage.counting)
-		return false;
-	number = __atomic_fetch_add(&shortage.seen, 1, __ATOMIC_RELAXED);
-	if (number - shortage.first >= shortage.length)
+	if (!shortage.counting ||
+	    shortage.seen++ - shortage.first >= shortage.length)
 		return false;
 	errno = ENOMEM;
 	return true;
@@ -98,20 +97,21 @@ static inline void shortage_say_where(int number)
 static inline u32 shortage_sweep(void (*scene)(void), u32 length)
 {
 	size_t heap;
+	u32 count;
 
 	/* What libc allocates once and keeps is no leak. */
 	shortage.length = 0;
 	signal(SIGABRT, shortage_say_where);
 	scene();
-	heap = heap_bytes();
+	heap = __sanitizer_get_current_allocated_bytes();
 
+	count = shortage.seen;
 	shortage.length = length;
-	for (shortage.first = 0; shortage.first < shortage.seen;
-	     shortage.first++) {
+	for (shortage.first = 0; shortage.first < count; shortage.first++) {
 		scene();
-		REQUIRE(heap_bytes() == heap);
+		REQUIRE(__sanitizer_get_current_allocated_bytes() == heap);
 	}
-	return shortage.seen;
+	return count;
 }
 
 /* Repeat @call for as long as it fails for want of memory, and says so. */

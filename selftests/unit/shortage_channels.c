@@ -5,9 +5,11 @@
  *
  * riovc-test: unit -
  */
-#include "selftests/support/shortage.h"
 #include "selftests/support/virtual_bond.h"
 #include "selftests/support/virtual_party.h"
+#include "selftests/support/virtual_test.h"
+
+#include "selftests/support/shortage.h"
 
 #define LONGEST 70000
 #define MEMBERS 3
