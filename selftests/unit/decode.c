@@ -386,6 +386,26 @@ TEST(captures)
 	EXPECT_FIELD(0x10, DESTID);
 	EXPECT_FIELD(0x01, SRCID);
 	EXPECT_FIELD(0x280001000, ADDRESS);
+
+	/* Letter 1, mailbox 2, segment 3. */
+	snapshot.regs[RIOVC_SNAP_LOGICAL_HEADER] = 0xb0630000;
+	ASSERT_EQ(0, riovc_capture_logical(&snapshot, &packet));
+	EXPECT_FIELD(1, LETTER);
+	EXPECT_FIELD(2, MAILBOX);
+	EXPECT_FIELD(3, SEGMENT);
+}
+
+TEST(a_description_is_cut_to_its_buffer)
+{
+	const struct riovc_symbol symbol = { .stype0 = 3,
+					     .parameter0 = 4,
+					     .parameter1 = 5 };
+	char whole[128], part[6];
+
+	riovc_symbol_describe(&symbol, whole, sizeof(whole));
+	EXPECT_NE(NULL, strstr(whole, " (4, 5) with "));
+	whole[sizeof(part) - 1] = '\0';
+	EXPECT_STREQ(whole, riovc_symbol_describe(&symbol, part, sizeof(part)));
 }
 
 TEST(errors_have_names_and_causes)

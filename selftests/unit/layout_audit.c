@@ -206,6 +206,17 @@ TEST(the_suggested_ids_fit_four_ranges)
 	EXPECT_TRUE(gives(0, "", text));
 }
 
+TEST(a_dsp_that_is_given_too_many_ranges)
+{
+	EXPECT_TRUE(gives(
+		1, "a c6472 has 4 forwarding ranges, and d0 is given 5",
+		CHAIN("",
+		      ROUTES(RANGE(0x11, 0x12, 1) RANGE(0, 0, 0)
+				     RANGE(0x20, 0x20, 1) RANGE(0x22, 0x22, 1)
+					     RANGE(0x24, 0x24, 1)),
+		      "", "")));
+}
+
 TEST(multicasts_that_cannot_work)
 {
 	EXPECT_TRUE(gives(
