@@ -408,6 +408,14 @@
 #define REG_TSI721_DMA_STATUS 0x51014
 #define REG_TSI721_DMA_STATUS_RUNNING 0x00200000
 
+/* Its outbound mailboxes. The status has the bits of a DMA channel's. */
+#define REG_TSI721_SEND_STRIDE 0x1000
+#define REG_TSI721_SEND_CAUSES 0x6100c
+#define REG_TSI721_SEND_STATUS 0x61014
+#define REG_TSI721_SEND_ENABLES 0x61018
+#define REG_TSI721_SEND_FIFO_READ 0x6104c
+#define REG_TSI721_SEND_FIFO_WRITE 0x61050
+
 /* With this bit a Tsi721's port takes packets for any id. */
 #define REG_TSI721_PORT_FILTER 0x10380
 #define REG_TSI721_PORT_FILTER_ANY_ID 0x00200000

@@ -6,6 +6,7 @@
 #include <common/regs.h>
 
 #include "kernel/core/internal.h"
+#include "kernel/core/tsi721.h"
 
 /* How long the peers get to answer, and their last messages to land. */
 #define LEAVE_TICKS_MAX 500
@@ -202,7 +203,7 @@ void riovc_mailbox_close(struct riovc_core *core, bool removed)
 
 	ops->close_inbound(core->host, core->config.mailbox);
 	if (outbound_open)
-		ops->close_outbound(core->host, core->config.mailbox);
+		riovc_ring_close(core, core->config.mailbox);
 }
 
 static int check_id(const struct riovc_core *core, u32 id, u16 old,

@@ -12,6 +12,7 @@
 #include <common/regs.h>
 
 #include "kernel/core/internal.h"
+#include "kernel/core/tsi721.h"
 
 #define IN_FLIGHT_MAX (OUTBOUND_ENTRIES / 2 - 1)
 #define PROBE_RESERVE 3
@@ -209,6 +210,10 @@ static bool watch(struct riovc_core *core, struct raw_mailbox *box)
 
 	if (in_flight(box) && box->stalled_ticks < halt_ticks)
 		box->stalled_ticks++;
+	/* To see whether it is derailed. */
+	if (in_flight(box) && box->stalled_ticks == PROBE_TICKS &&
+	    is_tsi721(core))
+		riovc_request_service(core);
 
 	if (!box->queue) {
 		if (box->outbound &&
@@ -312,7 +317,7 @@ static void close_outbound(struct riovc_core *core, struct raw_mailbox *box)
 	note_open(core, box);
 	env_unlock(&core->lock, flags);
 	if (was_open)
-		core->ops->close_outbound(core->host, number_of(core, box));
+		riovc_ring_close(core, number_of(core, box));
 }
 
 /* Stop reading the inbound ring. Returns whether it is open. */
@@ -433,10 +438,11 @@ void riovc_boxes_service(struct riovc_core *core)
 
 	for (mailbox = 0; mailbox < MAILBOX_COUNT; mailbox++) {
 		struct raw_mailbox *box = &core->raw.boxes[mailbox];
-		bool wanted;
+		bool wanted = box->outbound &&
+			      riovc_ring_is_derailed(core, mailbox);
 
 		env_lock(&core->lock, flags);
-		wanted = box->service_wanted;
+		wanted |= box->service_wanted;
 		if (wanted && box->queue) {
 			box->reopened = true;
 			box->reopened_at = core->ticks;

@@ -7,6 +7,7 @@
 #include <common/regs.h>
 
 #include "kernel/core/internal.h"
+#include "kernel/core/tsi721.h"
 
 /* With less than half the ring in flight, a stale slot is plain to see. */
 #define IN_FLIGHT_MAX (OUTBOUND_ENTRIES / 2 - 1)
@@ -185,6 +186,9 @@ bool riovc_slots_tick(struct riovc_core *core)
 	case NUDGE_SECOND:
 	case NUDGE_LAST:
 		nudge(core, peer);
+		/* To see whether it is derailed. */
+		if (core->identity == REG_IDENTITY_TSI721)
+			riovc_request_service(core);
 		break;
 	}
 	if (slots->stalled_ticks >= (core->identity == REG_IDENTITY_TSI721 ?
@@ -217,11 +221,14 @@ static bool abandon(struct riovc_core *core)
 void riovc_slots_service(struct riovc_core *core)
 {
 	const u32 mailbox = core->config.mailbox;
+	const bool derailed = core->slots.open &&
+			      riovc_ring_is_derailed(core, mailbox);
 	bool wanted, was_open = false;
 	unsigned long flags;
 
 	env_lock(&core->lock, flags);
-	wanted = core->state == MAILBOX_OPEN && core->slots.reopen_wanted;
+	wanted = core->state == MAILBOX_OPEN &&
+		 (core->slots.reopen_wanted || derailed);
 	if (wanted)
 		was_open = abandon(core);
 	env_unlock(&core->lock, flags);
@@ -229,7 +236,7 @@ void riovc_slots_service(struct riovc_core *core)
 		return;
 
 	if (was_open)
-		core->ops->close_outbound(core->host, mailbox);
+		riovc_ring_close(core, mailbox);
 	/* After a failure the tick asks again. */
 	if (core->ops->open_outbound(core->host, mailbox, OUTBOUND_ENTRIES))
 		return;

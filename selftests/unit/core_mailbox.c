@@ -126,6 +126,30 @@ VIRTUAL_TEST(fabric, a_halted_unit_is_reopened_and_its_losses_counted)
 	EXPECT_EQ(50, from.head->sent + from.head->refused);
 }
 
+VIRTUAL_TEST(fabric, a_derailed_tsi721_is_reopened_at_once)
+{
+	struct rings from, to;
+
+	take(&from, self, HOST, 64, 2);
+	take(&to, self, PEER, 64, 2);
+	set_quirks(self, HOST, (struct model_quirks){});
+	ASSERT_EQ(1, stream(self->rig, &from, &to, PEER, 1));
+	/* The status of the first is unread when the second fails. */
+	push(&from, PEER, 8, 0);
+	push(&from, DSP, 8, 0);
+	ASSERT_EQ(0, rings_submit(&from));
+	virtual_run(self->rig, MS(10));
+	ASSERT_TRUE(!!rings_pop(&to, sizeof(struct riovc_message)));
+
+	for (u32 i = 0; i < 10; i++) {
+		push(&from, PEER, 8, i);
+		ASSERT_EQ(0, rings_submit(&from));
+		virtual_run(self->rig, MS(20));
+	}
+	EXPECT_EQ(9, held(&to.head->done));
+	EXPECT_EQ(1, from.head->refused);
+}
+
 VIRTUAL_TEST(fabric, a_full_queue_counts_overruns_and_never_pushes_back)
 {
 	struct rings from, to;

@@ -208,6 +208,11 @@ TEST(the_doorbell_queue_overflows_in_silence)
 	EXPECT_EQ(512, doorbells(FSL_B, &event));
 	EXPECT_EQ(511, event.info);
 	EXPECT_EQ(88, COUNTER(FSL_B, lost_doorbells));
+
+	/* A Tsi721 has two pointers, which are equal when it is empty. */
+	for (i = 0; i < 600; i++)
+		model_ring(node(TSI_A), ID(TSI_B), i);
+	EXPECT_EQ(511, doorbells(TSI_B, &event));
 }
 
 TEST(a_doorbell_is_lost_while_another_is_pending)

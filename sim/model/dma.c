@@ -46,11 +46,18 @@ static void end(struct model_mover *mover, u64 now)
 	struct model_channel *channel =
 		container_of(mover, struct model_channel, mover);
 	const bool failed = mover->job.outcome != OUTCOME_DONE;
+	struct model_mport *mport = mover->node->mport;
 
 	descriptor_at(channel, channel->completed++)->failed = failed;
 	retire_failures(channel);
-	if (!failed)
-		model_interrupt(mover->node->mport, CAUSE_DMA);
+	if (mport->bridge) {
+		channel->retired = channel->completed;
+		mport->bridge->transferred(
+			mport->handle, channel - mport->channels,
+			failed ? MODEL_ENDED_BADLY : MODEL_ENDED_WELL);
+	} else if (!failed) {
+		model_interrupt(mport, CAUSE_DMA);
+	}
 	if (channel->completed != channel->submitted)
 		begin(channel);
 }

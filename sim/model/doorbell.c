@@ -24,6 +24,27 @@ bool model_doorbell_take(struct model_mport *mport, struct model_event *event)
 	return mport->doorbell_head != mport->doorbell_tail;
 }
 
+/* False if the queue is full. */
+static bool enqueue(struct model_mport *mport,
+		    const struct model_flight *flight, u16 info)
+{
+	if (mport->bridge)
+		return !mport->stopped &&
+		       mport->bridge->ring(mport->handle, flight->source,
+					   flight->destid, info);
+	if (mport->doorbell_tail - mport->doorbell_head ==
+	    mport->personality->doorbells)
+		return false;
+
+	*doorbell_at(mport, mport->doorbell_tail++) = (struct model_doorbell){
+		.source = flight->source,
+		.target = flight->destid,
+		.info = info,
+	};
+	model_interrupt(mport, CAUSE_DOORBELL);
+	return true;
+}
+
 enum model_outcome model_doorbell_land(const struct model_flight *flight,
 				       u16 info)
 {
@@ -35,21 +56,12 @@ enum model_outcome model_doorbell_land(const struct model_flight *flight,
 		target->counters.refused++;
 		return OUTCOME_ERROR;
 	}
-	if (mport &&
-	    mport->doorbell_tail - mport->doorbell_head == DOORBELL_QUEUE) {
+	if (mport && !enqueue(mport, flight, info)) {
 		target->counters.lost_doorbells++;
 		return OUTCOME_RETRY;
 	}
 
 	target->counters.rx_doorbells++;
-	if (!mport)
-		return OUTCOME_DONE;
-	*doorbell_at(mport, mport->doorbell_tail++) = (struct model_doorbell){
-		.source = flight->source,
-		.target = flight->destid,
-		.info = info,
-	};
-	model_interrupt(mport, CAUSE_DOORBELL);
 	return OUTCOME_DONE;
 }
 

@@ -27,20 +27,61 @@ static bool is_full(const struct mailbox_ring *ring)
 	return ring->tail - ring->head == ring->entries - 1;
 }
 
+bool model_inbound_is_open(struct model_node *node, u32 mailbox)
+{
+	const struct model_inbound *box = model_inbound_for(node, mailbox);
+	const struct model_mport *mport = node->mport;
+
+	if (box && mport->bridge)
+		return !mport->stopped &&
+		       mport->bridge->is_open(mport->handle, mailbox);
+	return box && box->ring.entries;
+}
+
+void model_inbound_announce(struct model_mport *mport, u32 mailbox)
+{
+	if (mport->bridge)
+		mport->bridge->announce(mport->handle, mailbox);
+	else
+		model_interrupt(mport, CAUSE_RECEIVED << mailbox);
+}
+
+static void note_arrival(struct model_node *node, u32 mailbox)
+{
+	struct model_mport *mport = node->mport;
+
+	node->counters.rx_messages++;
+	if (!model_chance(&node->random,
+			  mport->quirks.lose_receive_interrupt) &&
+	    !mport->silent)
+		model_inbound_announce(mport, mailbox);
+}
+
 static void store(struct model_node *node, struct model_inbound *box,
 		  const struct model_message *message)
 {
-	struct model_mport *mport = node->mport;
 	struct mailbox_ring *ring = &box->ring;
 
 	memcpy(ring_data(ring, ring->tail), message->data, message->length);
 	ring_slot(ring, ring->tail)->length = message->length;
 	ring->tail++;
-	node->counters.rx_messages++;
-	if (!model_chance(&node->random,
-			  mport->quirks.lose_receive_interrupt) &&
-	    !mport->silent)
-		model_interrupt(mport, CAUSE_RECEIVED << mailbox_of(node, box));
+	note_arrival(node, mailbox_of(node, box));
+}
+
+static int cross_bridge(struct model_node *node,
+			const struct model_message *message)
+{
+	const struct model_mport *mport = node->mport;
+	const u16 source = model_own_id(&node->model->nodes[message->from]);
+	const int error = mport->bridge->receive(mport->handle, message,
+						 source);
+
+	if (!error)
+		note_arrival(node, message->mailbox);
+	if (error != -EFAULT)
+		return error;
+	model_violate(node, MODEL_CLOSED_MAILBOX_TRAFFIC, message->mailbox);
+	return 0;
 }
 
 /* -ENOSPC asks the sender to retry. Any other error fails its send. */
@@ -54,6 +95,8 @@ int model_deliver(struct model_node *node, u16 destid,
 		return -ENXIO;
 	if (model_is_tsi721(node) && destid != node->registers.inbound_id)
 		return -ENXIO;
+	if (node->mport->bridge)
+		return cross_bridge(node, message);
 	if (!box->ring.entries) {
 		if (!model_is_tsi721(node) || !box->was_open)
 			return -ENXIO;

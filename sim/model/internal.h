@@ -10,6 +10,7 @@
 #include <common/env.h>
 #include <common/list.h>
 
+#include "sim/model/bridge.h"
 #include "sim/model/transport.h"
 
 #define DOORBELL_QUEUE 512
@@ -27,6 +28,7 @@ struct model_personality {
 	u32 entries_min;
 	u32 entries_max;
 	u32 inbound_windows;
+	u32 doorbells; /* that wait to be delivered */
 	u32 local_size; /* of the registers that the driver maps */
 	int read_error;
 	int write_error;
@@ -240,6 +242,9 @@ struct model_outbound {
 	u64 stalled_until;
 	u32 reported; /* the head, as the latest interrupt tells it */
 	u32 stale; /* and as the one before it did */
+	/* In a Tsi721's status FIFO: the next place, and one left unread or 0. */
+	u32 fifo;
+	u32 debris;
 	struct model_gate gate;
 };
 
@@ -290,6 +295,7 @@ struct model_mport {
 	const struct model_personality *personality;
 	struct model_node *node;
 	void *handle;
+	const struct model_bridge *bridge; /* or NULL */
 	u32 number;
 	struct model_outbound outbound[MODEL_MAILBOXES];
 	struct model_inbound inbound[MODEL_MAILBOXES];
@@ -683,9 +689,13 @@ void model_interrupt_fault(struct model_mport *mport,
 void model_outbound_init(struct model_outbound *box, struct model_node *node);
 void model_outbound_retry(struct model_outbound *box);
 void model_outbound_abort(struct model_outbound *box);
+bool model_outbound_read(const struct model_node *node, u32 offset, u32 *value);
+void model_outbound_forget(struct model_outbound *box);
 
 /* inbound.c */
 struct model_inbound *model_inbound_for(struct model_node *node, u32 mailbox);
+bool model_inbound_is_open(struct model_node *node, u32 mailbox);
+void model_inbound_announce(struct model_mport *mport, u32 mailbox);
 int model_deliver(struct model_node *node, u16 destid,
 		  const struct model_message *message);
 

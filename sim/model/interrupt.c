@@ -66,9 +66,9 @@ static void storm(struct model_timer *timer)
 
 	if (mport->node->flags & MODEL_NODE_REMOVED)
 		return;
-	for (i = 0; i < MODEL_MAILBOXES; i++)
-		if (mport->inbound[i].ring.entries)
-			model_interrupt(mport, CAUSE_RECEIVED << i);
+	for (i = 0; i < mport->personality->mailboxes; i++)
+		if (model_inbound_is_open(mport->node, i))
+			model_inbound_announce(mport, i);
 	model_timer_set(model, timer, model_clock(model) + STORM_PERIOD_NS);
 }
 

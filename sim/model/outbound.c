@@ -31,7 +31,7 @@ static bool interrupt_due(struct model_outbound *box)
 	struct model_node *node = box->node;
 	const struct mailbox_ring *ring = &box->ring;
 
-	if (!node->model->config.harsh &&
+	if (!node->model->config.harsh && !node->mport->bridge &&
 	    ring->head - box->reported >= ring->entries / 2)
 		return true;
 	if (ring->head != ring->tail)
@@ -40,12 +40,59 @@ static bool interrupt_due(struct model_outbound *box)
 			     node->mport->quirks.withhold_completion);
 }
 
+/*
+ * A Tsi721's driver rewinds the status FIFO after a failure, and leaves in it
+ * what it had yet to read. Once there again it reads past the hardware, which
+ * takes the FIFO for full. rio_cm does not survive that.
+ */
+static void follow_fifo(struct model_outbound *box, enum model_ending ending)
+{
+	if (ending == MODEL_ENDED_BADLY) {
+		box->fifo = 0;
+		return;
+	}
+	box->fifo = (box->fifo + 1) % (2 * box->ring.entries);
+	if (box->debris && box->fifo == box->debris)
+		box->engine = ENGINE_HALTED;
+}
+
+/* The two registers that show it. */
+bool model_outbound_read(const struct model_node *node, u32 offset, u32 *value)
+{
+	const u32 mailbox = (offset - REG_TSI721_SEND_FIFO_READ) /
+			    REG_TSI721_SEND_STRIDE;
+	const struct model_outbound *box;
+
+	if (mailbox >= MODEL_MAILBOXES || !model_is_tsi721(node))
+		return false;
+	box = &node->mport->outbound[mailbox];
+	offset -= mailbox * REG_TSI721_SEND_STRIDE;
+	*value = box->fifo;
+	if (offset != REG_TSI721_SEND_FIFO_READ)
+		return offset == REG_TSI721_SEND_FIFO_WRITE;
+	if (box->engine == ENGINE_HALTED)
+		*value = (box->fifo + 1) % (2 * box->ring.entries);
+	return true;
+}
+
+static void conclude(struct model_outbound *box, enum model_ending ending)
+{
+	const struct model_mport *mport = box->node->mport;
+
+	if (mport->bridge) {
+		mport->bridge->sent(mport->handle, mailbox_of(box), ending);
+	} else if (ending != MODEL_ENDED_QUIETLY) {
+		report(box);
+		follow_fifo(box, ending);
+	}
+}
+
 static void succeed(struct model_outbound *box)
 {
 	box->engine = ENGINE_IDLE;
 	box->ring.head++;
-	if (interrupt_due(box))
-		report(box);
+	conclude(box,
+		 interrupt_due(box) ? MODEL_ENDED_WELL : MODEL_ENDED_QUIETLY);
 }
 
 static int hand_over(struct model_outbound *box, u32 position,
@@ -78,7 +125,6 @@ static void replay(struct model_outbound *box)
 {
 	const u32 position = model_random(&box->node->random);
 	const struct model_slot *slot = ring_slot(&box->ring, position);
-	const struct model_inbound *inbound;
 
 	if (!slot->length)
 		return;
@@ -86,8 +132,7 @@ static void replay(struct model_outbound *box)
 	if (!box->flight.target)
 		return;
 	/* The client cannot help this one, so it is spared the violation. */
-	inbound = model_inbound_for(box->flight.target, slot->mailbox);
-	if (inbound && inbound->ring.entries)
+	if (model_inbound_is_open(box->flight.target, slot->mailbox))
 		hand_over(box, position, box->flight.target);
 }
 
@@ -101,11 +146,15 @@ static void fail(struct model_outbound *box)
 		return;
 	}
 
+	if (node->model->config.harsh && box->ring.head != box->reported &&
+	    box->fifo && (!box->debris || box->fifo < box->debris))
+		box->debris = box->fifo;
+
 	/* It abandons the whole queue, and reports that as sent. */
 	node->counters.tx_flushed += box->ring.tail - box->ring.head - 1;
 	box->ring.head = box->ring.tail;
 	box->engine = ENGINE_IDLE;
-	report(box);
+	conclude(box, MODEL_ENDED_BADLY);
 	if (model_chance(&node->random, node->mport->quirks.replay))
 		replay(box);
 }
@@ -221,6 +270,14 @@ void model_outbound_abort(struct model_outbound *box)
 	fail(box);
 }
 
+/* Drop what is queued, and tell nobody. */
+void model_outbound_forget(struct model_outbound *box)
+{
+	stop_waiting(box);
+	box->ring.head = box->ring.tail;
+	box->engine = ENGINE_IDLE;
+}
+
 static void expire(struct model_timer *timer)
 {
 	struct model_outbound *box = container_of(timer, struct model_outbound,
@@ -333,6 +390,8 @@ int model_open_outbound(struct model_node *node, u32 mailbox, u32 entries)
 		box->ring = ring;
 		box->reported = 0;
 		box->stale = 0;
+		box->fifo = 0;
+		box->debris = 0;
 		model_interrupt_unmask(node->mport, (CAUSE_SENT | CAUSE_STALE)
 							    << mailbox);
 	}
@@ -354,12 +413,11 @@ void model_close_outbound(struct model_node *node, u32 mailbox)
 
 	box = &node->mport->outbound[mailbox];
 	env_lock(&node->model->lock, flags);
-	stop_waiting(box);
+	model_outbound_forget(box);
 	model_interrupt_mask(node->mport, (CAUSE_SENT | CAUSE_STALE)
 						  << mailbox);
 	ring = box->ring;
 	box->ring = (struct mailbox_ring){};
-	box->engine = ENGINE_IDLE;
 	env_unlock(&node->model->lock, flags);
 	model_free_ring(&ring);
 }

@@ -213,6 +213,8 @@ u32 model_register_read(struct model_port *entry, u32 offset)
 
 	if (channel)
 		return channel->mover.busy ? REG_TSI721_DMA_STATUS_RUNNING : 0;
+	if (model_outbound_read(node, offset, &value))
+		return value;
 	if (device && device->type->report &&
 	    device->type->report(device, offset, &value))
 		return value;
