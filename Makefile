@@ -39,7 +39,7 @@ test:
 
 test-all:
 	@scripts/install-deps build test vm cross fuzz package
-	@selftests/run $(or $(RIGS),unit memory threads compat fuzz stock i386 debug ppc package)
+	@selftests/run $(or $(RIGS),unit memory threads compat fuzz stock i386 debug tsi721 ppc package)
 
 FUZZERS ?= $(basename $(notdir $(wildcard selftests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600

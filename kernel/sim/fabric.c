@@ -88,7 +88,10 @@ static int control(struct model_request *request)
 	number = mport_number(model_node(model, request->index));
 	/* In a fabric that could not be created, it may never have come. */
 	if (number < ARRAY_SIZE(ports) && ports[number]) {
-		sim_port_remove(ports[number]);
+		if (ports[number]->bridge)
+			sim_bridge_remove(ports[number]);
+		else
+			sim_port_remove(ports[number]);
 		ports[number] = NULL;
 	}
 	return 0;
@@ -113,13 +116,14 @@ static void destroy(void)
 
 static int add_port(unsigned int number)
 {
-	struct sim_port *port = sim_port_create(model_mport(model, number),
-						harsh);
+	struct model_node *node = model_mport(model, number);
+	struct sim_port *port = sim_bridge_add(node) ?:
+					sim_port_create(node, harsh);
 	int error;
 
 	if (IS_ERR(port))
 		return PTR_ERR(port);
-	error = sim_port_announce(port);
+	error = port->bridge ? 0 : sim_port_announce(port);
 	if (!error)
 		ports[number] = port;
 	return error;

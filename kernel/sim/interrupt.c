@@ -150,7 +150,9 @@ void sim_interrupts_raise(void *argument, enum model_line line)
 {
 	struct sim_port *port = argument;
 
-	if (line == MODEL_LINE_WORK)
+	if (port->bridge)
+		sim_bridge_raise(port);
+	else if (line == MODEL_LINE_WORK)
 		schedule_work(&port->work);
 	else if (line == MODEL_LINE_TASKLET)
 		sim_dma_raise(port);

@@ -153,7 +153,9 @@ static void *allocate(u32 size)
 
 static void free_shadow(struct sim_window *window)
 {
-	free_pages((unsigned long)window->shadow, get_order(window->size));
+	if (!window->borrowed)
+		free_pages((unsigned long)window->shadow,
+			   get_order(window->size));
 	free_pages((unsigned long)window->known, get_order(window->size));
 	window->shadow = NULL;
 	window->known = NULL;
@@ -165,7 +167,8 @@ bool sim_shadow_open(struct sim_port *port, u32 number)
 	struct sim_window *window = &windows->outbound[number];
 	u32 page;
 
-	window->shadow = allocate(window->size);
+	if (!window->borrowed)
+		window->shadow = allocate(window->size);
 	window->known = allocate(window->size);
 	if (!window->shadow || !window->known) {
 		free_shadow(window);

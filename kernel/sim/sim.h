@@ -13,7 +13,7 @@
 #include <linux/smp.h>
 #include <linux/workqueue.h>
 
-#include "sim/model/model.h"
+#include "sim/model/bridge.h"
 
 #define SIM_DMA_ENTRY_MAX SZ_64M
 /* No window is finer than this. */
@@ -30,6 +30,7 @@ struct sim_window {
 	struct sim_hold *hold;
 	void *shadow;
 	void *known;
+	bool borrowed; /* the shadow is part of a bridge's BAR */
 };
 
 struct sim_windows {
@@ -60,6 +61,19 @@ struct sim_port {
 
 	struct sim_dma *dma; /* NULL on Freescale */
 	struct sim_windows windows;
+
+	void *bridge; /* if set, only the node and the windows are in use */
+};
+
+/* A module that plays each Tsi721 for the kernel's own driver. */
+struct sim_bridge_driver {
+	struct module *owner;
+	/* Sets port->bridge, and returns once the mport has been announced. */
+	int (*add)(struct sim_port *port);
+	/* Ends with model_finish_removal(). */
+	void (*remove)(struct sim_port *port);
+	/* A port-write waits. Called under the model's lock. */
+	void (*raise)(struct sim_port *port);
 };
 
 static inline struct sim_port *to_sim_port(struct rio_mport *mport)
@@ -78,6 +92,14 @@ struct sim_port *sim_port_create(struct model_node *node, bool harsh);
 int sim_port_announce(struct sim_port *port);
 /* The model must have removed the node, so that it raises no more lines. */
 void sim_port_remove(struct sim_port *port);
+
+/* bridge.c. Only a fabric that is created later uses a new driver. */
+int sim_bridge_register(const struct sim_bridge_driver *driver);
+void sim_bridge_unregister(void);
+/* NULL if the node is not for a bridge. */
+struct sim_port *sim_bridge_add(struct model_node *node);
+void sim_bridge_remove(struct sim_port *port);
+void sim_bridge_raise(struct sim_port *port);
 
 /* interrupt.c */
 void sim_interrupts_init(struct sim_port *port);
@@ -109,6 +131,10 @@ void sim_unmap_inbound(struct rio_mport *mport, dma_addr_t bus);
 int sim_map_outbound(struct rio_mport *mport, u16 destid, u64 address, u32 size,
 		     u32 flags, dma_addr_t *physical);
 void sim_unmap_outbound(struct rio_mport *mport, u16 destid, u64 address);
+/* For a bridge, with interrupts off. The first returns the window's number. */
+int sim_window_open(struct sim_port *port, u16 destid, u64 address, u32 size,
+		    void *shadow);
+void sim_window_close(struct sim_port *port, u32 number);
 
 /* hold.c */
 struct sim_hold *sim_hold_get(u64 bus, u64 size);

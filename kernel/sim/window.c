@@ -70,6 +70,17 @@ static int back(struct sim_port *port, u32 number, dma_addr_t *physical)
 	return 0;
 }
 
+static void release_window(struct sim_port *port, u32 number)
+{
+	struct sim_window *window = &port->windows.outbound[number];
+
+	if (window->shadow)
+		sim_shadow_close(port, number);
+	if (window->hold)
+		sim_hold_put(window->hold);
+	*window = (struct sim_window){};
+}
+
 /* Of two that are alike the first goes, as it does in the model. */
 static void close_window(struct sim_port *port, u8 destid, u64 address)
 {
@@ -81,11 +92,7 @@ static void close_window(struct sim_port *port, u8 destid, u64 address)
 		if (!window->size || window->destid != destid ||
 		    window->address != address)
 			continue;
-		if (window->shadow)
-			sim_shadow_close(port, number);
-		if (window->hold)
-			sim_hold_put(window->hold);
-		*window = (struct sim_window){};
+		release_window(port, number);
 		model_unmap_outbound(port->node, destid, address);
 		return;
 	}
@@ -120,6 +127,39 @@ void sim_unmap_outbound(struct rio_mport *mport, u16 destid, u64 address)
 
 	spin_lock(&port->windows.lock);
 	close_window(port, destid, address);
+	spin_unlock(&port->windows.lock);
+}
+
+int sim_window_open(struct sim_port *port, u16 destid, u64 address, u32 size,
+		    void *shadow)
+{
+	u32 number;
+	int error;
+
+	spin_lock(&port->windows.lock);
+	error = model_map_outbound(port->node, destid, address, size, &number);
+	if (!error) {
+		port->windows.outbound[number] =
+			(struct sim_window){ .address = address,
+					     .size = size,
+					     .destid = destid,
+					     .shadow = shadow,
+					     .borrowed = true };
+		if (!sim_shadow_open(port, number)) {
+			release_window(port, number);
+			model_cancel_outbound(port->node, number);
+			error = -ENOMEM;
+		}
+	}
+	spin_unlock(&port->windows.lock);
+	return error ? error : (int)number;
+}
+
+void sim_window_close(struct sim_port *port, u32 number)
+{
+	spin_lock(&port->windows.lock);
+	release_window(port, number);
+	model_cancel_outbound(port->node, number);
 	spin_unlock(&port->windows.lock);
 }
 

@@ -4,6 +4,7 @@
  * A node's mport number is its id.
  *
  * riovc-test: stock,ppc selftests/plans/devices.yaml --gentle --no-driver
+ * riovc-not-tsi721: aliased_memory_is_not_reused
  */
 #include <linux/rio_mport_cdev.h>
 #include <sys/ioctl.h>
@@ -178,7 +179,10 @@ TEST_F(cdev, not_every_mport_has_every_service)
 				    0, DSP, DSP_RAM, pattern, 8));
 }
 
-/* With a fault on the way, even a harmless one, the window is a shadow. */
+/*
+ * With a fault on the way, even a harmless one, the window is a shadow. So is
+ * any in a BAR of the register-level Tsi721.
+ */
 TEST_F(cdev, stores_and_loads_cross_an_alias_and_a_shadow)
 {
 	struct window in, out;
@@ -191,7 +195,8 @@ TEST_F(cdev, stores_and_loads_cross_an_alias_and_a_shadow)
 				 SIZE, &in));
 		ASSERT_EQ(0, map(self->fd[HOST], RIO_MAP_OUTBOUND, to, ADDRESS,
 				 SIZE, &out));
-		EXPECT_EQ(shadow, in.request.handle != out.request.handle);
+		EXPECT_EQ(shadow || getenv("RIOVC_TSI721"),
+			  in.request.handle != out.request.handle);
 		memcpy(out.memory, pattern, SIZE);
 		EXPECT_TRUE(EVENTUALLY(!memcmp(in.memory, pattern, SIZE)));
 		memcpy(in.memory, "answer", 6);

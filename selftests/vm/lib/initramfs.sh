@@ -42,13 +42,13 @@ pack_init() {
 }
 
 pack_modules() {
-	local ours=$build/modules/$flavour module
+	local ours=$build/modules/$flavour dir module
 
 	cp "$tree"/modules/*.ko "$root$guest_modules"
-	if [[ -d $ours ]]; then
-		flock -s "$ours.lock" find "$ours" -maxdepth 1 -name '*.ko' \
+	for dir in "$ours" ${tsi721:+"$ours-tsi721"}; do
+		[[ ! -d $dir ]] || flock -s "$ours.lock" find "$dir" -maxdepth 1 -name '*.ko' \
 			-exec cp -t "$root$guest_modules" {} +
-	fi
+	done
 
 	touch "$job"/{boot,fabric,client}-modules
 	if [[ -d $tree/boot ]]; then
@@ -66,6 +66,10 @@ pack_modules() {
 	done
 	add_module fabric-modules riovc_sim \
 		"harsh=$harsh alias=$alias${RIOVC_SEED:+ seed=$((RIOVC_SEED & 0xffffffff))}"
+	if [[ $tsi721 ]]; then
+		add_module fabric-modules riovc_tsi721 "interrupts=$tsi721"
+		add_module fabric-modules tsi721_mport
+	fi
 	[[ ! $scan ]] || add_module client-modules rio-scan scan=1
 	[[ ! $driver ]] || add_module client-modules riovc
 }
@@ -132,7 +136,7 @@ make_initramfs() (
 	# 9p mishandles sockets and unlinked files, so scratch space is the guest's own.
 	add_list environment TMPDIR=/run/tmp RIOVC_RUNDIR=/run/riovc/run \
 		"RIOVC_MODULES=$guest_modules" "RIOVC_KERNEL=$flavour" \
-		${RIOVC_SEED+"RIOVC_SEED=$RIOVC_SEED"}
+		${tsi721:+"RIOVC_TSI721=$tsi721"} ${RIOVC_SEED+"RIOVC_SEED=$RIOVC_SEED"}
 
 	cd "$root" || exit
 	find . | cpio --quiet -o -H newc -R 0:0 >"$work/initramfs"
