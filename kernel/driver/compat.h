@@ -42,10 +42,10 @@
 #endif
 
 #if !HAVE_HRTIMER_SETUP
-static inline void
-hrtimer_setup(struct hrtimer *timer,
-	      enum hrtimer_restart (*function)(struct hrtimer *timer),
-	      clockid_t clock, enum hrtimer_mode mode)
+static inline void hrtimer_setup(
+	struct hrtimer *timer,
+	enum hrtimer_restart (*function)(struct hrtimer *timer),
+	clockid_t clock, enum hrtimer_mode mode)
 {
 	hrtimer_init(timer, clock, mode);
 	timer->function = function;

@@ -69,8 +69,8 @@ dkms_says_what_to_install() {
 
 dkms_builds_the_core() {
 	apt_install linux-source-6.1
-	inside dkms status >status
-	says "^riovc/$version, 6\.1\.[^ ]*, x86_64: installed$" status
+	inside dkms status >state
+	says "^riovc/$version, 6\.1\.[^ ]*, x86_64: installed$" state
 }
 
 a_member_opens_a_channel() {
