@@ -75,7 +75,7 @@ dkms_builds_the_core() {
 
 a_member_opens_a_channel() {
 	inside adduser member riovc
-	"$top/selftests/vm/run" --no-build --no-driver --cpus 1 - -- "$root/srv/in-guest" "$root"
+	"$top/selftests/vm/run" --bare --cpus 1 - -- "$root/srv/in-guest" "$root"
 }
 
 purge_leaves_nothing() {

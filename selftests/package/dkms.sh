@@ -20,7 +20,8 @@ add_newer_headers() {
 		cd /tmp
 		headers=$(apt-cache depends linux-headers-6.12-amd64 | grep -om1 "linux-headers-6\.12\..*")
 		release=${headers#linux-headers-}
-		apt-get -q download $headers ${headers%amd64}common linux-kbuild-${release%-amd64}
+		apt-get -qy install --no-install-recommends ${headers%amd64}common linux-kbuild-${release%-amd64}
+		apt-get -q download $headers
 		dpkg --force-depends --unpack *.deb'
 }
 
@@ -70,7 +71,8 @@ installs_and_removes() {
 
 	release=$(basename "$root/usr/lib/modules/$1".*)
 	make_headers "$release" "$2" "$3"
-	inside dkms install "riovc/$version" -k "$release" --kernelsourcedir /usr/src/headers ||
+	# As when a kernel arrives.
+	inside dkms autoinstall -k "$release" --kernelsourcedir /usr/src/headers ||
 		fail "$(tail -n 30 "$root/var/lib/dkms/riovc/$version/build/make.log")"
 
 	[[ $2 != absent ]] || expected='idt_gen2 idt_gen3 idtcps rapidio rio-scan riovc tsi721_mport'

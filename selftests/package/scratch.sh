@@ -13,9 +13,8 @@ trap 'remove_root "$tap_dir"' EXIT
 # shellcheck disable=SC2034 # for the tests
 version=$(sed -n 's/^VERSION := //p' Makefile)
 
-# Debug information takes a fifth of a module's build, and DKMS strips it.
 inside() {
-	in_root "$root" env KCFLAGS='-g0 -Werror' "$@"
+	in_root "$root" env KCFLAGS=-Werror "$@"
 }
 
 make_scratch_root() {
