@@ -58,6 +58,8 @@ pack_modules() {
 		done <"$tree/boot/order"
 	fi
 
+	[[ ! $bare ]] || return 0
+
 	# The first mport enumerates and the rest discover. A switch driver that
 	# comes after the scan misses its error-management setup.
 	add_module fabric-modules rapidio "${scan:+hdid=0,-1,-1,-1,-1,-1,-1,-1}"
