@@ -146,6 +146,39 @@ VIRTUAL_TEST(group, turns_and_ends_come_in_order)
 	riovc_release(held);
 }
 
+VIRTUAL_TEST(group, a_member_that_comes_after_the_finish_is_told)
+{
+	struct riovc_group *early, *late;
+
+	PARTY(.count = 3);
+	early = join(self->party, 0, 0);
+	riovc_group_finish(early);
+	late = join(self->party, 1, 0);
+	EXPECT_EQ(-EAGAIN,
+		  riovc_group_stat(late, RIOVC_GROUP_STAT_NEXT_LENGTH));
+	EXPECT_EQ(-EPIPE, next_from(late, 0));
+	EXPECT_EQ(0, say(late, MEMBER(0), "yet"));
+	EXPECT_EQ(3, next_from(early, 1));
+
+	EXPECT_EQ(0, riovc_group_shutdown(early, 1000));
+	EXPECT_EQ(-ESHUTDOWN, riovc_group_wait(early, MEMBER(2), 1000));
+}
+
+VIRTUAL_TEST(group, a_close_that_gives_up_names_who_was_silent)
+{
+	struct riovc_group *group;
+
+	PARTY(.count = 3);
+	group = join(self->party, 0, 0);
+	join(self->party, 1, 0);
+	join(self->party, 2, 0);
+	ASSERT_EQ(0, riovc_group_wait(group, RIOVC_GROUP_ALL, 1000));
+	self->party->players[2].process->stopped = true;
+	EXPECT_EQ(0, say(group, RIOVC_GROUP_ALL, "last"));
+	EXPECT_EQ(-ETIMEDOUT, riovc_group_close(group, 500));
+	EXPECT_TRUE(error_says("closed before node 3 had answered"));
+}
+
 #define SENDING_HALF (RIOVC_GROUP_HALF | RIOVC_GROUP_SEND_ONLY)
 #define RECEIVING_HALF (RIOVC_GROUP_HALF | RIOVC_GROUP_RECV_ONLY)
 
