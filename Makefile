@@ -15,7 +15,7 @@ export BUILD
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test test-all fuzz lint coverage bench modules modules_install manual
-.PHONY: installable install install-dkms uninstall deb clean these
+.PHONY: campaign search installable install install-dkms uninstall deb clean these
 # Each goal runs a parallel make of its own, and two would race for one object.
 .NOTPARALLEL:
 
@@ -48,6 +48,20 @@ fuzz:
 	@scripts/install-deps fuzz
 	$(submake) $(FUZZERS:%=$(BUILD)/fuzz/selftests/fuzz/%)
 	@selftests/fuzz/run --for $(FUZZ_SECONDS) $(FUZZERS:%=selftests/fuzz/%.c)
+
+# glibc counts a chunk in its cache as in use, and is slow to get memory back.
+CAMPAIGN_MALLOC := tcache_count=0 trim_threshold=268435456 mmap_threshold=33554432
+
+campaign:
+	@scripts/install-deps build test vm
+	$(submake) $(BUILD)/selftests/unit/virtual_campaign
+	@GLIBC_TUNABLES=$$(printf 'glibc.malloc.%s:' $(CAMPAIGN_MALLOC)) \
+		RIOVC_ROUNDS=$(or $(RIOVC_ROUNDS),10000) $(BUILD)/selftests/unit/virtual_campaign
+
+search:
+	@scripts/install-deps build test vm
+	$(submake) $(BUILD)/selftests/unit/search
+	@RIOVC_FAULTS=2 $(BUILD)/selftests/unit/search -V both_close
 
 lint:
 	@scripts/install-deps build test vm lint
