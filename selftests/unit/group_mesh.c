@@ -106,16 +106,17 @@ static u32 least_share_in_the_long_run(struct party *party)
 
 /*
  * If a batch by DMA made the link seem faster than it is, rounds would end before
- * the mailbox senders had had their share. Only some orders of starting show it.
+ * the mailbox senders got their share. Only some orders of starting show it.
  */
 VIRTUAL_TEST(group, dma_does_not_starve_the_mailbox)
 {
-	static char seed[] = "RIOVC_SEED=0";
+	static char seed[16];
 
+	snprintf(seed, sizeof(seed), "RIOVC_SEED=0");
 	ASSERT_EQ(0, putenv(seed));
 	self->heap = heap_bytes();
-	for (char digit = '1'; digit <= '6'; digit++) {
-		seed[strlen(seed) - 1] = digit;
+	for (u32 i = 1; i <= 6; i++) {
+		snprintf(seed, sizeof(seed), "RIOVC_SEED=%u", i);
 		if (self->party)
 			party_destroy(self->party);
 		PARTY(.count = 6, .per_switch = 2, .slow = MEMBER(0),
