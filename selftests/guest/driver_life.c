@@ -4,6 +4,7 @@
  * never enumerated. The tests run in order, and the last ones remove mports.
  *
  * riovc-test: stock,debug,ppc selftests/plans/mixed.yaml
+ * riovc-share: debug life
  * riovc-only: debug any_allocation_may_fail
  */
 #include <limits.h>

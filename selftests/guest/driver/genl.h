@@ -151,7 +151,16 @@ static inline int genl_collect(int fd, struct genl_result *result)
 	return -errno;
 }
 
-/* Returns 0 or a negative errno. */
+/* On the socket @fd. These two return 0 or a negative errno. */
+static inline int genl_exchange(int fd, const struct genl_message *request,
+				struct genl_result *result)
+{
+	*result = (struct genl_result){};
+	if (send(fd, request, request->header.nlmsg_len, 0) < 0)
+		return -errno;
+	return genl_collect(fd, result);
+}
+
 static inline int genl_run(const struct genl_message *request,
 			   struct genl_result *result)
 {
@@ -162,11 +171,10 @@ static inline int genl_run(const struct genl_message *request,
 	if (fd < 0)
 		return -errno;
 	if (setsockopt(fd, SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on)) ||
-	    setsockopt(fd, SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on)) ||
-	    send(fd, request, request->header.nlmsg_len, 0) < 0)
+	    setsockopt(fd, SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on)))
 		error = -errno;
 	else
-		error = genl_collect(fd, result);
+		error = genl_exchange(fd, request, result);
 	close(fd);
 	return error;
 }
