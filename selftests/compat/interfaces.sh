@@ -19,7 +19,7 @@ describe() {
 # holds INTERFACE [GROWS]: each fact of the baseline is among those in the file "now".
 # A number whose name matches GROWS may have become larger.
 holds() {
-	[[ -s $baseline/$1 ]]
+	[[ -s $baseline/$1 && -s now ]] || fail "there is nothing to compare"
 	awk -v grows="${2:-^$}" '
 		NR == FNR { has[$0]; value[$1] = $2; next }
 		$0 in has || $1 ~ grows && value[$1] + 0 > $2 + 0 { next }
