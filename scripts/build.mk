@@ -11,9 +11,12 @@
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O3 -g -flto=auto -fno-plt
-WERROR ?= -Werror
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
+endif
+# Another compiler has other warnings, which must not stop a user's build.
+ifeq ($(shell $(CC) -dumpversion),12)
+WERROR ?= -Werror
 endif
 ifdef SYSROOT
 override CC += --sysroot=$(SYSROOT)
@@ -71,7 +74,8 @@ objects = $(patsubst %.c,$(1)/obj/%.o,$(2))
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/bin/rioctl $(BUILD)/bin/riovcd $(BUILD)/lib/libriovc.so \
+# With the manual, or `sudo make install` would leave a directory of root's here.
+all: $(BUILD)/bin/rioctl $(BUILD)/bin/riovcd $(BUILD)/lib/libriovc.so manual \
 	$(EXAMPLES:%.c=$(BUILD)/%)
 
 benchmarks: $(BENCHMARKS:%.c=$(BUILD)/%)

@@ -23,9 +23,9 @@ LIVE := $(if $(DESTDIR),,$(and $(SYSTEM_PREFIX),$(filter 0,$(shell id -u))))
 WIRESHARKDIR ?= $(or $(and $(LIVE),$(shell tshark -G folders 2>/dev/null | \
 	sed -n 's/^Global Lua Plugins:\s*//p')),$(LIBDIR)/wireshark/plugins)
 
-# The programs in bin/ find the library in ../lib, as they must under a prefix that
-# the loader does not search. A system gets ones with no rpath.
-PROGRAMS := $(addprefix $(BUILD)/$(if $(SYSTEM_PREFIX),obj,bin)/,rioctl riovcd)
+# The programs in bin/ find the library in ../lib, since not every loader searches
+# even /usr/local. A distribution gets ones with no rpath.
+PROGRAMS := $(addprefix $(BUILD)/$(if $(filter /usr,$(SYSTEM_PREFIX)),obj,bin)/,rioctl riovcd)
 
 DRIVER_SOURCES := Kbuild dkms.conf \
 	$(wildcard $(patsubst %,%/*.[ch],kernel/core kernel/driver kernel/driver/probes \

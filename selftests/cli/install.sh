@@ -15,6 +15,12 @@ installs() {
 	"$prefix/bin/riovc-board-check" --help | grep 'Checks: *link'
 }
 
+runs_where_it_is_staged() {
+	make -s -C "$top" install DESTDIR="$PWD"
+	ldd usr/local/bin/rioctl >libraries
+	grep -F "=> $(pwd -P)/usr/local/" libraries
+}
+
 headers_stand_alone() {
 	local header
 
@@ -34,6 +40,7 @@ the_unit_arms_the_ports() {
 }
 
 check "it installs" installs
+check "under the default prefix, rioctl finds the library beside it" runs_where_it_is_staged
 check "each header compiles by itself" headers_stand_alone
 check "the boot unit's command arms the plan's ports" the_unit_arms_the_ports
 finish
