@@ -124,6 +124,17 @@ static void send(struct chip *chip, u32 vector)
 		smp_call_function_single_async(cpu, &target->call);
 }
 
+/* The first of @vectors, or CHIP_VECTORS. Only the caller clears them. */
+static u32 take(unsigned long *vectors)
+{
+	const u32 vector = find_first_bit(vectors, CHIP_VECTORS);
+
+	/* Fully ordered, so a send that finds the bit set is served next. */
+	if (vector < CHIP_VECTORS)
+		test_and_clear_bit(vector, vectors);
+	return vector;
+}
+
 /* After anything that may have changed a cause or an enable. */
 void interrupts_review(struct chip *chip)
 {
@@ -139,7 +150,8 @@ void interrupts_review(struct chip *chip)
 
 	bitmap_andnot(risen, levels, interrupts->asserted, CHIP_VECTORS);
 	bitmap_copy(interrupts->asserted, levels, CHIP_VECTORS);
-	for_each_set_bit(vector, risen, CHIP_VECTORS) send(chip, vector);
+	while ((vector = take(risen)) < CHIP_VECTORS)
+		send(chip, vector);
 }
 
 /* A line that is still asserted when its handler returns interrupts again. */
@@ -170,9 +182,7 @@ static void deliver(struct irq_work *work)
 						  work);
 	u32 vector;
 
-	for_each_set_bit(vector, target->pending,
-			 CHIP_VECTORS) if (test_and_clear_bit(vector,
-							      target->pending))
+	while ((vector = take(target->pending)) < CHIP_VECTORS)
 		handle(target->chip, vector);
 }
 
