@@ -421,7 +421,7 @@ bool input_is_reply(u32 input)
 {
 	const struct frame *frame = index_at(&lab.frames, input - INPUT_FRAME);
 
-	return frame->head[0] & WIRE_CONTROL >> 8 &&
+	return frame->head[0] & (WIRE_CONTROL >> 8) &&
 	       frame->head[2] == RIOVC_FRAME_REPLY;
 }
 
