@@ -24,18 +24,29 @@ static u32 read_channel(struct riovc_core *core, u32 mailbox, u32 offset)
 	return value;
 }
 
-/*
- * After a failed send the driver rewinds the status FIFO, and leaves in it what
- * it had yet to read. When it comes there again it reads past the hardware,
- * which takes the FIFO for full and stops for good. Only a new ring helps.
- */
-bool riovc_ring_is_derailed(struct riovc_core *core, u32 mailbox)
+static u32 fifo_unread(struct riovc_core *core, u32 mailbox)
 {
 	const u32 read = read_channel(core, mailbox, REG_TSI721_SEND_FIFO_READ);
 	const u32 written = read_channel(core, mailbox,
 					 REG_TSI721_SEND_FIFO_WRITE);
 
-	return (written - read) % FIFO_ENTRIES > OUTBOUND_ENTRIES;
+	return (written - read) % FIFO_ENTRIES;
+}
+
+/*
+ * After a failed send the driver rewinds the status FIFO, and leaves in it what
+ * it had yet to read. When it comes there again it reads past the hardware,
+ * which takes the FIFO for full and stops for good. Only a new ring helps.
+ *
+ * The pointers of a sound ring can move between the two reads, and then seem to
+ * have crossed. Those of a stopped one look the same again.
+ */
+bool riovc_ring_is_derailed(struct riovc_core *core, u32 mailbox)
+{
+	const u32 unread = fifo_unread(core, mailbox);
+
+	return unread > OUTBOUND_ENTRIES &&
+	       unread == fifo_unread(core, mailbox);
 }
 
 /* The handler clears the causes last, when it has finished with the FIFO. */

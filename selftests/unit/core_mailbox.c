@@ -5,6 +5,8 @@
  *
  * riovc-test: unit -
  */
+#include "kernel/core/internal.h"
+#include "kernel/core/tsi721.h"
 #include "selftests/unit/core_fabric.h"
 
 static struct riovc_message *push(struct rings *rings, u16 destid, u16 length,
@@ -148,6 +150,43 @@ VIRTUAL_TEST(fabric, a_derailed_tsi721_is_reopened_at_once)
 	}
 	EXPECT_EQ(9, held(&to.head->done));
 	EXPECT_EQ(1, from.head->refused);
+}
+
+static struct {
+	const struct riovc_core_ops *ops;
+	struct riovc_core *core;
+	struct virtual_rig *rig;
+	struct rings *from;
+} meddler;
+
+/* Once: a send fails, which rewinds the FIFO, just after a register is read. */
+static int read_and_fail_a_send(void *host, u32 offset, u32 *value)
+{
+	const int error = meddler.ops->local_read(host, offset, value);
+
+	meddler.core->ops = meddler.ops;
+	push(meddler.from, DSP, 8, 0);
+	REQUIRE(!rings_submit(meddler.from));
+	virtual_run(meddler.rig, MS(1));
+	return error;
+}
+
+VIRTUAL_TEST(fabric, a_tsi721_that_moves_between_two_reads_is_not_derailed)
+{
+	struct riovc_core *core = virtual_core(self->rig, node(HOST));
+	struct riovc_core_ops ops = *core->ops;
+	struct rings from, to;
+
+	take(&from, self, HOST, 64, 2);
+	take(&to, self, PEER, 64, 2);
+	set_quirks(self, HOST, (struct model_quirks){});
+	ASSERT_EQ(1, stream(self->rig, &from, &to, PEER, 1));
+
+	meddler = (typeof(meddler)){ core->ops, core, self->rig, &from };
+	ops.local_read = read_and_fail_a_send;
+	core->ops = &ops;
+	EXPECT_FALSE(riovc_ring_is_derailed(core, 2));
+	EXPECT_EQ(2, from.head->sent);
 }
 
 VIRTUAL_TEST(fabric, a_full_queue_counts_overruns_and_never_pushes_back)
