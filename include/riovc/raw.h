@@ -106,8 +106,8 @@ int riovc_mem_refresh(struct riovc_mem *mem, size_t offset, size_t length);
 #define RIOVC_RAW_RING 0x10U /* on success, ring @info; not if posted */
 
 /*
- * A process's transfers to one peer, unless split, run in the order of submission.
- * A write's doorbell proves its data whole only with RIOVC_RAW_ACK_ALL.
+ * Transfers to one peer that are not split run in the order of submission. A
+ * write's doorbell proves its data whole only with RIOVC_RAW_ACK_ALL.
  */
 struct riovc_raw_transfer {
 	uint64_t address;

@@ -65,10 +65,7 @@ enum riovc_write_type {
 #define RIOVC_DMA_SPLIT 0x02 /* across the channels, in any order */
 #define RIOVC_DMA_DOORBELL 0x04 /* then ring @info, if it has succeeded */
 
-/*
- * A process's transfers to one peer, unless they are split, run in the order of
- * submission. Processes take turns.
- */
+/* Transfers to one peer that are not split run in the order of submission. */
 struct riovc_dma_request {
 	__aligned_u64 user; /* comes back in the result */
 	__aligned_u64 address;

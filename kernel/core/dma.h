@@ -10,9 +10,9 @@
 struct dma_lane;
 
 /*
- * One process's jobs for one peer, unless they are split, start and end in the
- * order in which they were queued. Until a job has ended, its endpoint is not
- * retired.
+ * Raw jobs for one peer, unless they are split, start and end in the order in
+ * which they were queued. So do one process's other jobs. Until a job has ended,
+ * its endpoint is not retired.
  */
 struct dma_job {
 	struct riovc_endpoint *endpoint;
@@ -23,6 +23,7 @@ struct dma_job {
 	u16 destid;
 	bool read;
 	bool split;
+	bool raw;
 	enum riovc_write_type write_type;
 	/*
 	 * Under the lock, once, when no engine has the job any more, at stop
@@ -38,7 +39,7 @@ struct dma_job {
 
 	/* The rest is the scheduler's. */
 	struct list_head node; /* in lane->jobs */
-	struct list_head line; /* a ring of those that one process has there */
+	struct list_head line; /* a ring of those there that keep their order */
 	struct list_head turn; /* in lane->turns, if it is the first of those */
 	struct dma_lane *lane;
 	u32 issued; /* bytes that have gone to engines */

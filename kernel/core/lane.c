@@ -3,7 +3,8 @@
  * From jobs to transfers. An engine runs its transfers one at a time, and one
  * to a dead peer takes the whole response time-out. So a peer has an engine to
  * itself until that has drained, and peers take turns if there are too few.
- * Processes take turns at a peer, one transfer each.
+ * At a peer, each process's channels have a line of jobs, and raw transfers have
+ * one between them. The lines take turns, one transfer each.
  */
 #include "kernel/core/internal.h"
 
@@ -58,10 +59,12 @@ void riovc_lanes_free(struct riovc_core *core)
 	}
 }
 
-static bool same_process(const struct riovc_endpoint *a,
-			 const struct riovc_endpoint *b)
+static bool same_line(const struct dma_job *a, const struct dma_job *b)
 {
-	return a->user == b->user && a->caller.pid == b->caller.pid;
+	if (a->raw || b->raw)
+		return a->raw == b->raw;
+	return a->endpoint->user == b->endpoint->user &&
+	       a->endpoint->caller.pid == b->endpoint->caller.pid;
 }
 
 static void join_line(struct dma_lane *lane, struct dma_job *job)
@@ -69,7 +72,7 @@ static void join_line(struct dma_lane *lane, struct dma_job *job)
 	struct dma_job *first;
 
 	list_for_each_entry(first, &lane->turns, turn) {
-		if (same_process(first->endpoint, job->endpoint)) {
+		if (same_line(first, job)) {
 			INIT_LIST_HEAD(&job->turn);
 			list_add_tail(&job->line, &first->line);
 			return;

@@ -119,6 +119,7 @@ int riovc_requests_create(struct queue *queue)
 		request->job.endpoint = endpoint;
 		request->job.pieces = &request->piece;
 		request->job.count = 1;
+		request->job.raw = true;
 		request->job.end = on_end;
 		request->job.stuck = on_stuck;
 		request->queue = queue;

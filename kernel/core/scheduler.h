@@ -25,7 +25,7 @@ struct dma_lane {
 	struct dma_lane *next; /* in its bucket */
 	struct list_head node; /* in dma->backlog, while it has @jobs */
 	struct list_head jobs; /* that are not wholly with an engine */
-	struct list_head turns; /* each process's first, served in turn */
+	struct list_head turns; /* each line's first, served in turn */
 	struct dma_engine *home; /* has its jobs that are not split */
 	enum lane_record record;
 	u32 engines; /* that it holds */

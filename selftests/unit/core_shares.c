@@ -5,6 +5,7 @@
  *
  * riovc-test: unit -
  */
+#include "kernel/core/dma.h"
 #include "kernel/core/internal.h"
 #include "selftests/unit/core_host.h"
 #include "selftests/unit/core_tenant.h"
@@ -258,29 +259,81 @@ static void queue_transfers(struct rings *rings, u32 pid, u32 length,
 	REQUIRE(!rings_submit(rings));
 }
 
-TEST(processes_take_turns_at_a_peer_s_dma_and_each_keeps_its_order)
+TEST(raw_transfers_keep_their_order_across_processes)
 {
-	const u32 length = 4 * RIOVC_TRANSFER_MAX;
-	const u64 apart = 1ULL << 30;
-	u64 next[2] = { 0, apart };
-	struct rings deep, deeper, late;
+	const u32 length = 2 * RIOVC_TRANSFER_MAX;
 	const struct riovc_transfer *transfer;
-	u32 transfers = 0;
+	struct rings first, second;
+	u64 next = 0;
 
 	host_create(1);
-	queue_transfers(&deep, 1, length, 0);
-	queue_transfers(&deeper, 1, length, (u64)REQUESTS * length);
-	queue_transfers(&late, 2, 4 * KIB, apart);
+	queue_transfers(&first, 1, length, 0);
+	queue_transfers(&second, 2, length, (u64)REQUESTS * length);
 	for (; (transfer = host_running(0)); host_succeed(0)) {
-		u64 *expected = &next[transfer->address >= apart];
-
-		ASSERT_EQ(*expected, transfer->address);
-		*expected += transfer->length;
-		transfers += held(&late.head->done) < REQUESTS;
+		ASSERT_EQ(next, transfer->address);
+		next += transfer->length;
 	}
-	EXPECT_GE(2 * REQUESTS + RIOVC_TRANSFERS_PER_CHANNEL, transfers);
-	EXPECT_EQ(REQUESTS, held(&late.head->done));
-	EXPECT_EQ(REQUESTS, held(&deeper.head->done));
+	EXPECT_EQ(REQUESTS, held(&first.head->done));
+	EXPECT_EQ(REQUESTS, held(&second.head->done));
+}
+
+static u32 jobs_ended;
+
+static void count_end(struct dma_job *job, enum riovc_dma_fault fault)
+{
+	REQUIRE(fault == RIOVC_DMA_OK);
+	jobs_ended++;
+}
+
+/* As a process's channel on the direct path does, at @address and on. */
+static void place_frames(struct dma_job *jobs, u32 pid, u64 address)
+{
+	static u8 frame[RIOVC_PAYLOAD_MAX];
+	static const struct riovc_piece piece = { .cpu = frame,
+						  .length = sizeof(frame) };
+	struct riovc_endpoint *endpoint = host_endpoint(host_port(MODEST));
+
+	endpoint->caller.pid = pid;
+	for (u64 i = 0; i < REQUESTS; i++) {
+		jobs[i] = (struct dma_job){
+			.endpoint = endpoint,
+			.pieces = &piece,
+			.count = 1,
+			.length = piece.length,
+			.address = address + i * piece.length,
+			.end = count_end,
+		};
+		riovc_dma_queue(host.core, riovc_lane_get(host.core, 0),
+				&jobs[i]);
+	}
+}
+
+TEST(channels_and_raw_transfers_take_turns_at_a_peer_s_dma)
+{
+	const u64 apart = 1ULL << 30;
+	u64 next[3] = { 0, apart, 2 * apart };
+	struct dma_job jobs[2][REQUESTS];
+	const struct riovc_transfer *transfer;
+	u32 transfers = 0, last = 0, repeats = 0;
+	struct rings deep;
+
+	host_create(1);
+	queue_transfers(&deep, 1, 4 * RIOVC_TRANSFER_MAX, 0);
+	place_frames(jobs[0], 2, apart);
+	place_frames(jobs[1], 3, 2 * apart);
+	for (host_settle(); (transfer = host_running(0)); host_succeed(0)) {
+		const u32 line = transfer->address / apart;
+
+		ASSERT_EQ(next[line], transfer->address);
+		next[line] += transfer->length;
+		transfers += jobs_ended < 2 * REQUESTS;
+		repeats += line && line == last;
+		last = line;
+	}
+	EXPECT_GE(3 * REQUESTS + RIOVC_TRANSFERS_PER_CHANNEL, transfers);
+	EXPECT_EQ(0, repeats);
+	EXPECT_EQ(2 * REQUESTS, jobs_ended);
+	EXPECT_EQ(REQUESTS, held(&deep.head->done));
 }
 
 TEST_HARNESS_MAIN
