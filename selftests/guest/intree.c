@@ -6,6 +6,7 @@
  * Mports 0 and 1 are Tsi721s and 2 and 3 are Freescales, behind two switches.
  *
  * riovc-test: stock,ppc selftests/plans/mixed.yaml --scan --cold --no-driver
+ * riovc-only: stock,ppc doorbells_carry_their_source_and_value
  * riovc-only: stock moves_frames_between_every_pair
  */
 #include <arpa/inet.h>
