@@ -125,7 +125,7 @@ static int open_bond(struct riovc_context *context, const char *name,
 {
 	const int wanted = check_links(context, name, links, count);
 	struct channel_config config;
-	struct bond *bond;
+	struct bond *bond = NULL;
 	int error;
 
 	if (wanted < 0)

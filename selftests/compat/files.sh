@@ -42,12 +42,12 @@ recorded_frames_are_decoded() {
 }
 
 fabric_image_is_as_it_was() {
-	rioctl sim image /dev/stdin >image <<-EOF
+	rioctl sim image /dev/stdin >written <<-EOF
 		version: 1
 		nodes: [{name: a, part: tsi721, id: 1}, {name: b, part: mpc8548, id: 2}]
 		links: [{ends: [a/0, b/0], gbaud: 3.125}]
 	EOF
-	unhex <"$samples/image-v1.hex" | cmp - image
+	unhex <"$samples/image-v1.hex" | cmp - written
 }
 
 check "a plan of version 1 gives its nodes, links and routes" plan_gives_its_fabric
