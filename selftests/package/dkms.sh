@@ -30,7 +30,6 @@ prepares() {
 	add_newer_headers
 	make -s -C "$top" install-dkms DESTDIR="$PWD/staged"
 	as_root cp -r staged/usr/src/* /usr/src/linux-source-6.{1,12}.tar.xz "$root/usr/src"
-	inside dkms add "riovc/$version"
 }
 
 # configure NAME VALUE: in ./headers; an empty value unsets it.
@@ -71,6 +70,8 @@ installs_and_removes() {
 
 	release=$(basename "$root/usr/lib/modules/$1".*)
 	make_headers "$release" "$2" "$3"
+	# DKMS forgets a package once it is removed from its last kernel.
+	inside dkms add "riovc/$version"
 	# As when a kernel arrives.
 	inside dkms autoinstall -k "$release" --kernelsourcedir /usr/src/headers ||
 		fail "$(tail -n 30 "$root/var/lib/dkms/riovc/$version/build/make.log")"
@@ -96,7 +97,7 @@ modules_of() {
 	find "$root/usr/lib/modules/$1" -name '*.ko*' -printf '%f\n' | sed 's/\.ko.*//' | sort | xargs
 }
 
-check "DKMS takes what make install-dkms leaves" prepares
+check "make install-dkms fills a root that has both kernels' headers" prepares
 for case in "${cases[@]}"; do
 	IFS=, read -r series core dma <<<"$case"
 	check "Linux $series, core $core, $dma: it installs, and is removed" \
