@@ -176,6 +176,15 @@ dumps() {
 		00000010: 3a                                       :
 	END
 	json '.data == "1122334404"' decode packet --cut <<<$'00000000 11223344\n04'
+	# Data that counts up as addresses would, in hex and in what is not octal.
+	json '.data == "00000000000000000014000000000000"' decode packet --cut <<-END
+		00000000: 0006 8000 0c00 0000 0000 0000 0000 0000  ................
+		00000010: 0014 0000 0000 0000                      ........
+	END
+	json '.data == "00000000000000000124000000000000"' decode packet --cut <<-END
+		0086 8000 0c00 0000 0000 0000 0000 0000
+		0124 0000 0000 0000
+	END
 	od -x bytes | refuses 'byte order' packet
 	head -c 64 /dev/zero | od -tx1 | refuses 'line 2: .*-v' packet
 }

@@ -8,7 +8,6 @@
 #include "tools/rioctl/decode_hex.h"
 
 #define WORD_DIGITS 8
-#define ADDRESS_DIGITS_MIN 4
 #define ADDRESS_DIGITS_MAX 16
 #define DUMP_ROW_BYTES 16
 /* With no option, hexdump and od have so many, and swap each pair of bytes. */
@@ -58,6 +57,14 @@ static u64 value_of(const struct hex_group *group, unsigned int base)
 	return value;
 }
 
+static bool is_in_base(const struct hex_group *group, unsigned int base)
+{
+	for (size_t end = 1; end <= group->count; end++)
+		if (hex_group_byte(group, end) % 16 >= base)
+			return false;
+	return true;
+}
+
 static bool starts_line(const struct hex_groups *groups, size_t index)
 {
 	return !index || groups->all[index].line != groups->all[index - 1].line;
@@ -72,12 +79,14 @@ static bool lines_count_up(const struct hex_groups *groups, unsigned int base)
 	const struct hex_group *all = groups->all;
 	u64 expected = value_of(all, base);
 
-	if (starts_line(groups, 1) || all[groups->count - 1].line == all->line)
+	if (!is_in_base(all, base) || starts_line(groups, 1) ||
+	    all[groups->count - 1].line == all->line)
 		return false;
 	for (size_t i = 1; i < groups->count; i++) {
 		if (!starts_line(groups, i))
 			expected += all[i].count / 2;
 		else if (all[i].count < all->count ||
+			 !is_in_base(&all[i], base) ||
 			 value_of(&all[i], base) != expected)
 			return false;
 	}
@@ -102,7 +111,8 @@ static int drop_address_column(struct hex_groups *groups)
 	unsigned int line = 0;
 	size_t kept = 0;
 
-	if (groups->count < 2 || first.count < ADDRESS_DIGITS_MIN ||
+	if (groups->addressed || groups->count < 2 ||
+	    first.count < HEX_ADDRESS_DIGITS_MIN ||
 	    first.count > ADDRESS_DIGITS_MAX)
 		return STATUS_DONE;
 	if (!lines_count_up(groups, 16) && !lines_count_up(groups, 8)) {

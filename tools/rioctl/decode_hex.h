@@ -5,6 +5,7 @@
 
 #include "tools/rioctl/command.h"
 
+#define HEX_ADDRESS_DIGITS_MIN 4
 #define HEX_TEXT_MAX (64U << 10)
 /* More than any packet has. */
 #define HEX_BYTES_MAX 320UL
@@ -42,6 +43,7 @@ struct hex_groups {
 	char *store; /* of the digits */
 	bool elided;
 	bool has_lines; /* more than one */
+	bool addressed; /* a label before the first group was an address */
 };
 
 /*

@@ -95,6 +95,15 @@ static size_t label_length(const char *text)
 	return end + 1;
 }
 
+static bool is_address(const char *label)
+{
+	const char *digits = label + (strncasecmp(label, "0x", 2) ? 0 : 2);
+	const size_t count = strspn(digits, DIGITS);
+
+	return count >= HEX_ADDRESS_DIGITS_MIN &&
+	       strchr(BLANKS ":", digits[count]);
+}
+
 /* Whether the rest of the line shows, as text, the bytes that came before it. */
 static bool at_ascii_column(const struct scanner *scanner)
 {
@@ -219,6 +228,7 @@ static int scan_item(struct scanner *scanner)
 	if (!strchr(BLANKS, *at) && at_line_tail(scanner, after)) {
 		scanner->at += strcspn(at, LINE_ENDS);
 	} else if (filler && !at_sign(scanner)) {
+		groups->addressed |= !groups->count && is_address(at);
 		scanner->at += filler;
 	} else if (after) {
 		group->line = scanner->line;
