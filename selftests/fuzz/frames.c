@@ -97,9 +97,31 @@ static u32 read_length(struct recipe *recipe)
 	return lengths[recipe_choice(recipe, ARRAY_SIZE(lengths))];
 }
 
+/*
+ * A driver answers at whatever id a frame claims, and cannot know which ids the
+ * switches copy. The violation would be the forger's.
+ */
+static bool may_claim_multicast_id(const struct virtual_copy *copy)
+{
+	const __be16 id = cpu_to_be16(SCENE_MULTICAST_ID);
+
+	for (u32 at = 0;
+	     at + sizeof(struct control_head) <= copy->message.length;
+	     at += WIRE_ALIGN) {
+		struct control_head head;
+
+		memcpy(&head, copy->bytes + at, sizeof(head));
+		if (head.origin.id == id &&
+		    be16_to_cpu(head.header.flags_length) & WIRE_CONTROL)
+			return true;
+	}
+	return false;
+}
+
 static void deliver(void)
 {
-	if (meddler.forged.message.length)
+	if (meddler.forged.message.length &&
+	    !may_claim_multicast_id(&meddler.forged))
 		virtual_deliver(scene.rig, &meddler.forged);
 }
 

@@ -17,9 +17,10 @@
 #define PEER_TIMEOUT_MS 1000
 #define RECOVERY_MAX (10 * NSEC_PER_SEC)
 
-static const struct riovc_group_multicast multicast = {
-	.address = 0x10800000, .size = 0x1000, .id = 0x80, .from = 1
-};
+static const struct riovc_group_multicast multicast = { .address = 0x10800000,
+							.size = 0x1000,
+							.id = SCENE_MULTICAST_ID,
+							.from = 1 };
 
 /* A group draws its epoch from here, and an input must replay. */
 ssize_t getrandom(void *bytes, size_t size, unsigned int flags)

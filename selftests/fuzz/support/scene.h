@@ -14,6 +14,7 @@
 #define SCENE_ENDS 2
 #define SCENE_LANES 2
 #define SCENE_HELD_MAX 4
+#define SCENE_MULTICAST_ID 0x80
 
 enum scene_kind {
 	SCENE_CHANNEL,
