@@ -175,6 +175,10 @@ dumps() {
 		00000000: 0006 8000 0c00 0000 6162 6364 6566 3031  ........abcdef01
 		00000010: 3a                                       :
 	END
+	json '.data == "6162636465663031203d"' decode packet --cut <<-END
+		00000000: 0006 8000 0c00 0000 6162 6364 6566 3031  ........abcdef01
+		00000010: 203d                                      =
+	END
 	json '.data == "1122334404"' decode packet --cut <<<$'00000000 11223344\n04'
 	# Data that counts up as addresses would, in hex and in what is not octal.
 	json '.data == "00000000000000000014000000000000"' decode packet --cut <<-END

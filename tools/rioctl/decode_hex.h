@@ -43,7 +43,7 @@ struct hex_groups {
 	char *store; /* of the digits */
 	bool elided;
 	bool has_lines; /* more than one */
-	bool addressed; /* a label before the first group was an address */
+	bool addressed; /* the first line with data had an address as its label */
 };
 
 /*

@@ -20,6 +20,7 @@ struct scanner {
 	const char *at;
 	size_t line_first; /* the group */
 	unsigned int line;
+	bool addressed; /* this line's label was an address */
 };
 
 static size_t prefix_length(const char *text, const char *const *prefixes)
@@ -213,7 +214,8 @@ static bool ends_row(const struct scanner *scanner, const char *after)
 {
 	const size_t gap = after ? strspn(after, BLANKS) : 0;
 
-	return gap > 1 && (scanner->groups->count > scanner->line_first ||
+	return gap > 1 && (scanner->addressed ||
+			   scanner->groups->count > scanner->line_first ||
 			   shows_group(scanner, after + gap));
 }
 
@@ -228,10 +230,11 @@ static int scan_item(struct scanner *scanner)
 	if (!strchr(BLANKS, *at) && at_line_tail(scanner, after)) {
 		scanner->at += strcspn(at, LINE_ENDS);
 	} else if (filler && !at_sign(scanner)) {
-		groups->addressed |= !groups->count && is_address(at);
+		scanner->addressed |= is_address(at);
 		scanner->at += filler;
 	} else if (after) {
 		group->line = scanner->line;
+		groups->addressed |= !groups->count && scanner->addressed;
 		groups->count++;
 		scanner->store_end += group->count;
 		scanner->at = after;
@@ -261,6 +264,7 @@ int hex_scan(struct hex_groups *groups, const char *text)
 		if (strchr(LINE_ENDS, *scanner.at)) {
 			scanner.line += strncmp(scanner.at++, "\r\n", 2) != 0;
 			scanner.line_first = groups->count;
+			scanner.addressed = false;
 		} else if (groups->count == HEX_BYTES_MAX * 2) {
 			status = complain(STATUS_USAGE, HEX_TOO_LONG);
 		} else {
