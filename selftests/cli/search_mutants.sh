@@ -12,6 +12,9 @@ make -s these TARGETS="$objects/selftests/unit/search.o $objects/internal.a" >/d
 objects=$(realpath "$objects")
 read -ra flags < <(make -s -f scripts/build.mk VERSION=0 flags)
 read -ra libraries < <(pkg-config --libs libdeflate libmnl libxxhash yaml-0.1)
+# Under `make coverage` the objects have counters, and what a mutant runs must not count.
+libraries+=(-lgcov)
+export GCOV_PREFIX=$tap_dir
 
 # finds WHAT SCENARIO FILE RIGHT WRONG: with the text RIGHT of FILE changed to WRONG.
 finds() {
